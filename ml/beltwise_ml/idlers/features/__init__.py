@@ -1,0 +1,1 @@
+"""What is measured from each recording, once, when it arrives."""
