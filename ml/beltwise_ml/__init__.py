@@ -1,0 +1,1 @@
+"""Beltwise's models: arrays and frames in, frozen dataclasses out."""

@@ -1,0 +1,1 @@
+"""Conveyor reliability: which belt to change when, and which idlers to walk to."""

@@ -1,0 +1,1 @@
+"""The `beltwise` command: one module for each of its commands."""

@@ -1,0 +1,1 @@
+"""The step graph, and how a run goes through it."""

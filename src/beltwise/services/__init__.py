@@ -1,0 +1,1 @@
+"""Airflow, MLflow and the report as processes on this machine."""

@@ -1,0 +1,1 @@
+"""An invented port with its truth kept apart. Shares no code with the analysis."""

@@ -1,0 +1,1 @@
+"""The site's databases. No other package opens them."""
