@@ -1,0 +1,1 @@
+"""Vibration signals in every supported format, read into waveforms in g."""

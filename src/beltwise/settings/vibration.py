@@ -1,0 +1,28 @@
+"""The [vibration] table of site.toml."""
+
+from pydantic import Field
+
+from beltwise_ml.settings import Section
+
+
+class VibrationSettings(Section):
+    """Reading vibration batches, and how much of their history is published."""
+
+    min_samples: int = Field(
+        256, ge=256, description="A recording with fewer samples is rejected as cut short."
+    )
+    max_samples: int = Field(
+        5_000_000, ge=256, description="A recording with more samples is rejected."
+    )
+    max_file_mb: float = Field(
+        200.0,
+        gt=0,
+        description="A signal file that is larger, or unpacks to more, is rejected. "
+        "A Parquet batch may be of any size.",
+    )
+    published_days: int = Field(
+        365,
+        ge=1,
+        description="Days of recordings, back from the newest, that the warehouse holds. "
+        "Whole months before that are Parquet files under history/.",
+    )
