@@ -1,11 +1,13 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings as hypothesis_settings
 
 from beltwise.site import Site
-from tests.support import SMALL_MODEL, write_files
+from tests.support import SMALL_MODEL, run_cli, write_files
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -51,3 +53,22 @@ def copy_shared_site(shared, tmp_path_factory):
         return site
 
     return copy
+
+
+@pytest.fixture(scope="session")
+def demo_site(tmp_path_factory):
+    """A finished `demo --quick`, shared by every worker. Copy it before changing it."""
+    run_folder = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        run_folder = run_folder.parent
+    site = Site(run_folder / "demo")
+    with FileLock(run_folder / "demo.lock"):
+        if not site.warehouse.exists():
+            outcome = run_cli("demo", site, "--quick")
+            assert outcome.code == 0, outcome.out + outcome.err
+    return site
+
+
+@pytest.fixture
+def demo_copy(demo_site, tmp_path):
+    return Site(Path(shutil.copytree(demo_site.root, tmp_path / "demo")))

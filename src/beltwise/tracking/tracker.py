@@ -54,13 +54,18 @@ def open_tracker(site: Site) -> Iterator[Tracker]:
 
 def prepare_tracking(site: Site) -> None:
     """Turn telemetry off, and make the site's own tracking database if it has none."""
+    from filelock import FileLock
+
     os.environ.update(location.OFFLINE_ENVIRONMENT)
     for name, value in _QUIET_AND_PROMPT.items():
         os.environ.setdefault(name, value)
     if location.server_uri(site):
         return
-    if not location.local_database(site).exists():
-        _create_database(site)
+    site.mlflow.mkdir(parents=True, exist_ok=True)
+    # The UI and a run may both be the first to need it.
+    with FileLock(site.mlflow / ".set-up.lock"):
+        if not location.local_database(site).exists():
+            _create_database(site)
     location.follow_moved_site(site)
 
 
@@ -155,7 +160,6 @@ def _spreadsheet_text(value: Any) -> Any:
 def _create_database(site: Site) -> None:
     from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 
-    site.mlflow.mkdir(parents=True, exist_ok=True)
     # Made aside, since MLflow cannot resume a first set-up that was killed half way.
     with tempfile.TemporaryDirectory(dir=site.mlflow, prefix=".new-") as folder:
         draft = Path(folder, "mlflow.db")
