@@ -1,0 +1,1 @@
+"""Regression with learnt shrinkage and a random effect for each conveyor."""

@@ -1,0 +1,78 @@
+"""Turning a table into the matrix that the models take.
+
+In a coded matrix a category is a whole number from 0, and NaN is a missing value or a level that
+was not seen.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from beltwise_ml.wear.arrays import Floats
+
+# Bounds the width of a design matrix when a category has nearly as many levels as rows.
+MAX_INDICATORS = 50
+
+
+@dataclass(frozen=True)
+class Coding:
+    names: list[str]
+    levels: dict[str, list[str]]
+    """The levels of each category, in the order of their codes."""
+
+    @classmethod
+    def learn(cls, table: pd.DataFrame) -> Coding:
+        """Take every column that does not hold numbers as a category."""
+        levels = {
+            name: sorted(set(table[name].dropna().astype(str)))
+            for name in table.columns
+            if not pd.api.types.is_numeric_dtype(table[name])
+        }
+        return cls(list(table.columns), levels)
+
+    @property
+    def categorical(self) -> tuple[int, ...]:
+        return tuple(index for index, name in enumerate(self.names) if name in self.levels)
+
+    def encode(self, table: pd.DataFrame) -> Floats:
+        coded = np.empty((len(table), len(self.names)))
+        for index, name in enumerate(self.names):
+            if name in self.levels:
+                codes = pd.Index(self.levels[name], dtype=str).get_indexer(table[name].astype(str))
+                coded[:, index] = np.where(codes < 0, np.nan, codes)
+            else:
+                coded[:, index] = table[name].to_numpy(dtype=float, na_value=np.nan)
+        return coded
+
+    def decode(self, coded: Floats) -> pd.DataFrame:
+        table = pd.DataFrame(coded, columns=self.names)
+        for name, levels in self.levels.items():
+            table[name] = table[name].map(dict(enumerate(levels)))
+        return table
+
+
+def known(column: Floats) -> Floats:
+    values: Floats = column[~np.isnan(column)]
+    return values
+
+
+def medians(coded: Floats) -> Floats:
+    """Each column's median, or 0 where it has no values."""
+    ordered = np.sort(coded, axis=0)
+    count = np.count_nonzero(~np.isnan(coded), axis=0)
+    columns = np.arange(coded.shape[1])
+    return np.nan_to_num(ordered[(count - 1) // 2, columns] / 2 + ordered[count // 2, columns] / 2)
+
+
+def common_levels(column: Floats) -> Floats:
+    """The levels that get an indicator column of their own."""
+    levels, counts = np.unique(known(column), return_counts=True)
+    return levels[np.argsort(-counts, kind="stable")[:MAX_INDICATORS]]
+
+
+def indicators(column: Floats, levels: Floats) -> Floats:
+    """One column for each level, which is NaN where the value is missing."""
+    return np.where(np.isnan(column)[:, None], np.nan, column[:, None] == levels)

@@ -1,0 +1,1 @@
+"""The random forest: its estimators, and the Numba core under them."""
