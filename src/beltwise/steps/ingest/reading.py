@@ -1,0 +1,57 @@
+"""Read archived files, on several cores when there are enough of them to pay for it."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from beltwise.errors import RefusedFile, UsageError
+from beltwise.readers import FileReading, read_file
+from beltwise.settings import Settings
+from beltwise.warehouse.ledger import FileVersion
+
+# Starting the workers costs about as much as reading this many workbooks.
+_FILES_FOR_A_POOL = 400
+_MAX_WORKERS = 4
+# Larger files stay in this process, to spare sending their rows down a pipe.
+_SMALL_FILE_BYTES = 2_000_000
+
+Read = tuple[FileVersion, FileReading | RefusedFile]
+
+
+def read_versions(
+    versions: Sequence[FileVersion], archive: Path, settings: Settings
+) -> Iterator[Read]:
+    """Each file with its reading or its refusal, in no fixed order."""
+    small = [version for version in versions if version.size_bytes < _SMALL_FILE_BYTES]
+    if len(small) < _FILES_FOR_A_POOL:
+        yield from (_read(version, archive, settings) for version in versions)
+        return
+    from joblib import Parallel, cpu_count, delayed
+
+    # joblib's workers are neither forked nor made to import the caller's script, and it works in
+    # this process where a scheduler allows no children.
+    pool = Parallel(
+        min(cpu_count(), _MAX_WORKERS),
+        return_as="generator",
+        batch_size=50,
+        max_nbytes=None,
+        idle_worker_timeout=1,
+    )
+    with warnings.catch_warnings(action="ignore"):
+        pooled = pool(delayed(_read)(version, archive, settings) for version in small)
+    large = [version for version in versions if version.size_bytes >= _SMALL_FILE_BYTES]
+    yield from (_read(version, archive, settings) for version in large)
+    yield from pooled
+
+
+def _read(version: FileVersion, archive: Path, settings: Settings) -> Read:
+    data = (archive / version.content_hash).read_bytes()
+    try:
+        return version, read_file(version.kind, version.path, data, settings)
+    except RefusedFile as refusal:
+        return version, refusal
+    except (UsageError, MemoryError):
+        raise
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}"
+        return version, RefusedFile(f"{version.path}: reading it failed unexpectedly ({cause})")
