@@ -47,12 +47,6 @@ class Coding:
                 coded[:, index] = table[name].to_numpy(dtype=float, na_value=np.nan)
         return coded
 
-    def decode(self, coded: Floats) -> pd.DataFrame:
-        table = pd.DataFrame(coded, columns=self.names)
-        for name, levels in self.levels.items():
-            table[name] = table[name].map(dict(enumerate(levels)))
-        return table
-
 
 def known(column: Floats) -> Floats:
     values: Floats = column[~np.isnan(column)]

@@ -10,7 +10,10 @@ class WearModelSettings(Section):
 
     folds: int = Field(10, ge=2, description="Folds of conveyors in the cross-validation.")
     repeats: int = Field(100, ge=1, description="Times that the folds are drawn afresh.")
-    trees: int = Field(1000, ge=1, description="Trees in each forest, tuning forests included.")
+    trees: int = Field(1000, ge=1, description="Trees in each forest.")
+    tuning_trees: int = Field(
+        200, ge=1, description="Trees on which each value is tried when a forest is tuned."
+    )
     seed: int = Field(0, ge=0, description="The same seed and data give the same results.")
     node_size: int = Field(
         5, ge=1, description="The paper's forest does not split a node of this many rows or fewer."

@@ -120,7 +120,12 @@ def _rough_size(design: Floats, rates: Floats) -> Floats:
     return size
 
 
+def tamed(errors: Floats) -> Floats:
+    """`errors`, with the wild ones brought in to three robust standard deviations."""
+    limit = 3 * _MAD_TO_SD * np.median(np.abs(errors))
+    return errors.clip(-limit, limit)
+
+
 def _smearing(log_errors: Floats) -> float:
-    """The mean over the median of a rate (Duan 1983), with wild errors held in."""
-    limit = 3 * _MAD_TO_SD * np.median(np.abs(log_errors))
-    return float(np.mean(np.exp(log_errors.clip(-limit, limit))))
+    """The mean over the median of a rate (Duan 1983)."""
+    return float(np.mean(np.exp(tamed(log_errors))))

@@ -16,7 +16,7 @@ from scipy.linalg.lapack import dposv
 from beltwise_ml.wear.arrays import Floats, Integers
 from beltwise_ml.wear.bayes.basis import Expansion
 
-_ITERATIONS = 15
+_ITERATIONS = 10
 _OUTLIER_SDS = 2.5
 # Starting variances, for a target and terms of unit variance. Each also counts as a little data,
 # which keeps every variance above zero however small the table.

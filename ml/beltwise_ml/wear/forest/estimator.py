@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.base import BaseEstimator, RegressorMixin, clone
 from sklearn.utils import check_consistent_length, check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -68,11 +69,7 @@ class RandomForest(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Grow the forest. With `groups`, each tree draws whole groups instead of rows."""
         sample = self._prepare(X, y, groups)
-        check_scalar(self.trees, "trees", Integral, min_val=1)
-        seeds = check_random_state(self.random_state).randint(
-            2**64, size=self.trees, dtype=np.uint64
-        )
-        grove = self._grow(sample, seeds)
+        grove = self._grow(sample, self._seeds())
         self.trees_ = [tuple(trees) for trees in grove.blocks]
         self.mtry_, self.node_size_ = grove.mtry, grove.node_size
         self.oob_prediction_, self.oob_mse_ = grove.oob_prediction + self.mean_, grove.oob_mse
@@ -85,6 +82,22 @@ class RandomForest(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         )
         pieces = np.array_split(coded, -(-len(coded) // _ROWS_PREDICTED_AT_ONCE))
         return np.concatenate(list(map_in_order(self._predict_rows, pieces, self.n_jobs)))
+
+    def oob_curve(self, X: Any, y: Any, sizes: Sequence[int]) -> list[float]:
+        """The out-of-bag error as the forest grows through `sizes` trees. No trees are kept."""
+        forest = clone(self)
+        seeds = forest._seeds()
+        grove, errors = forest._grow(forest._prepare(X, y, None), seeds[: sizes[0]]), []
+        for start, end in pairwise([sizes[0], *sizes]):
+            grove = grove.grown(seeds[start:end], self.n_jobs)
+            errors.append(grove.oob_mse)
+        return errors
+
+    def _seeds(self) -> Integers:
+        check_scalar(self.trees, "trees", Integral, min_val=1)
+        random = check_random_state(self.random_state)
+        seeds: Integers = random.randint(2**64, size=self.trees, dtype=np.uint64)
+        return seeds
 
     def _prepare(self, X: Any, y: Any, groups: Any) -> Sample:
         self.coding_ = Coding.learn(X) if isinstance(X, pd.DataFrame) else None

@@ -35,12 +35,6 @@ class TunedForest(RandomForest):
         self.improvement = improvement
         self.tune_node_size = tune_node_size
 
-    @property
-    def tuned_(self) -> dict[str, object]:
-        return {"mtry": self.mtry_} | (
-            {"node_size": self.node_size_} if self.tune_node_size else {}
-        )
-
     def _grow(self, sample: Sample, seeds: Integers) -> Grove:
         @cache
         def trial(mtry: int, node_size: int) -> Grove:
