@@ -67,6 +67,11 @@ class Site:
         return self.root / "state" / "site.lock"
 
     @property
+    def lock_holder(self) -> Path:
+        """Says who took the lock, until they finish."""
+        return self.root / "state" / "site.holder"
+
+    @property
     def airflow_home(self) -> Path:
         return self.root / "state" / "airflow"
 

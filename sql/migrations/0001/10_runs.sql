@@ -87,7 +87,7 @@ create table private.models (
     saved blob not null
 );
 
--- Events that have been sent and still stand, for each destination.
+-- Events that have been sent, for each destination.
 create table private.notified (
     destination varchar not null,
     event_key varchar not null

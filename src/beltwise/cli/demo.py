@@ -45,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _simulate(root: Path, seed: int, quick: bool) -> None:
-    from beltwise.simulate.demo import TIMEZONE, write_demo
+    from beltwise.simulate.demo import TIMEZONE, DemoSpec, write_demo
 
     if root.exists() and (not root.is_dir() or any(root.iterdir())):
         raise UsageError(f"{root} is in use, and simulated data must not mix with real data.")
@@ -57,7 +57,7 @@ def _simulate(root: Path, seed: int, quick: bool) -> None:
     # Written aside, so that an interrupted demo leaves the folder empty for the next try.
     with tempfile.TemporaryDirectory(dir=root) as folder:
         draft = Path(folder)
-        write_demo(draft, today - timedelta(days=1), seed=seed, quick=quick)
+        write_demo(draft, DemoSpec(today - timedelta(days=1), seed, quick=quick))
         (draft / _AS_OF_FILE).write_text(today.isoformat(), encoding="utf-8")
         for part in draft.iterdir():
             part.rename(root / part.name)

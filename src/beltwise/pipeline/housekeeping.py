@@ -13,7 +13,7 @@ def prune_old_files(site: Site) -> None:
     oldest = time.time() - site.settings.schedule.keep_logs_days * _SECONDS_PER_DAY
     for logs in (site.logs, site.airflow_home / "logs"):
         # Deepest first, so that a folder is judged after its contents.
-        for path, modified in sorted(((p, p.lstat().st_mtime) for p in logs.rglob("*")))[::-1]:
+        for path, modified in sorted((p, p.lstat().st_mtime) for p in logs.rglob("*"))[::-1]:
             if modified >= oldest:
                 continue
             if path.is_symlink() or not path.is_dir():

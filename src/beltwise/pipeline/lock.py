@@ -29,17 +29,21 @@ def hold_site(site: Site, purpose: str) -> Iterator[None]:
             raise BeltwiseError(f"{_holder(site)} Try again when it ends.") from None
     try:
         refuse_newer_store(Site(site.root))
-        site.lock.with_suffix(".holder").write_text(
+        site.lock_holder.write_text(
             f"`{purpose}`, process {os.getpid()} on {socket.gethostname()}, "
             f"since {site.now():%Y-%m-%d %H:%M:%S}",
             encoding="utf-8",
         )
         yield
+        # Left behind by a holder that crashed, for `status` to show.
+        site.lock_holder.unlink()
     finally:
         lock.release()
 
 
 def _holder(site: Site) -> str:
-    note = site.lock.with_suffix(".holder")
-    holder = note.read_text(encoding="utf-8") if note.exists() else ""
+    try:
+        holder = site.lock_holder.read_text(encoding="utf-8")
+    except FileNotFoundError:
+        holder = ""
     return f"The site is held by {holder or 'another run'}."

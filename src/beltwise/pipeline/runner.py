@@ -3,15 +3,16 @@
 import importlib
 import time
 import traceback
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date
 
-from beltwise.errors import BeltwiseError
-from beltwise.pipeline.graph import INGEST, STEPS, Step
+from beltwise.errors import BeltwiseError, UsageError
+from beltwise.pipeline.graph import INGEST, STEP_BY_NAME, STEPS, Step
 from beltwise.pipeline.housekeeping import prune_old_files
 from beltwise.pipeline.lock import hold_site
-from beltwise.pipeline.notify import notify
+from beltwise.pipeline.notify import notify, notify_crash
 from beltwise.pipeline.publishing import publish, publish_run_log
 from beltwise.pipeline.replay import start_replay
 from beltwise.site import Site
@@ -33,17 +34,26 @@ def run_steps(
 ) -> list[StepRecord]:
     """Run the named steps in the graph's order, and publish whatever ran."""
     records = []
-    with hold_site(run.site, "beltwise run"):
-        try:
-            for step in STEPS:
-                if step.name in names:
-                    records.append(run_step(run, step))
-                    on_step(records[-1])
-        except Exception as error:
-            notify(run.site, run.as_of, {"run": _describe(error)})
-            raise
+    with reporting_failure(run), hold_site(run.site, "beltwise run"):
+        for step in STEPS:
+            if step.name in names:
+                records.append(run_step(run, step))
+                on_step(records[-1])
         finish_run(run)
     return records
+
+
+@contextmanager
+def reporting_failure(run: Run) -> Iterator[None]:
+    """Tell people of a failure outside any step, such as a disk too full to log or publish."""
+    try:
+        yield
+    except UsageError:
+        raise
+    except Exception as error:
+        message = f"{_describe(error)} The warehouse is as it was last published."
+        notify_crash(run.site, run.as_of, message)
+        raise BeltwiseError(message) from error
 
 
 def run_step(run: Run, step: Step) -> StepRecord:
@@ -82,24 +92,23 @@ def run_step(run: Run, step: Step) -> StepRecord:
     return record
 
 
-def finish_run(run: Run, unlogged_failures: dict[str, str] | None = None) -> None:
-    """Publish what is not yet published, send the news, and tidy. The caller holds the site."""
-    failures = dict(unlogged_failures or {})
-    try:
-        with open_store(run.site) as store:
-            records = [record for record in step_records(store) if record.run_id == run.run_id]
-        failures |= {r.step: r.error or "" for r in records if r.status == "failed"}
-        published_by = {step.name for step in STEPS if step.reads_warehouse}
-        if records and records[-1].step in published_by:
-            publish_run_log(run.site)
-        else:
-            publish(run.site)
-    except Exception as error:
-        failures["publish"] = _describe(error)
-        raise
-    finally:
-        notify(run.site, run.as_of, failures)
+def finish_run(run: Run, expected: Collection[str] = ()) -> dict[str, str]:
+    """Publish, send the news and tidy. The caller holds the site.
+
+    Returns why each step failed, counting the `expected` steps that never started.
+    """
+    with open_store(run.site) as store:
+        records = [record for record in step_records(store) if record.run_id == run.run_id]
+    started = {record.step for record in records}
+    failures = {name: "It did not start." for name in expected if name not in started}
+    failures |= {record.step: record.message for record in records if record.status == "failed"}
+    if records and STEP_BY_NAME[records[-1].step].reads_warehouse:
+        publish_run_log(run.site)
+    else:
+        publish(run.site)
+    notify(run.site, run.as_of, failures)
     prune_old_files(run.site)
+    return failures
 
 
 def _attempt(run: Run, step: Step, started: StepRecord) -> StepRecord:

@@ -36,7 +36,7 @@ def airflow_environment(site: Site, port: int) -> dict[str, str]:
     """The environment for Airflow's processes. Settings for any other Airflow are left out."""
     inherited = {name: value for name, value in os.environ.items() if "AIRFLOW" not in name}
     address = f"http://127.0.0.1:{port}"
-    bypass = ",".join(filter(None, ["127.0.0.1", os.environ.get("no_proxy")]))  # noqa: SIM112
+    bypass = ",".join(filter(None, ["127.0.0.1", os.environ.get("no_proxy")]))
     return inherited | {
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")]),
         "no_proxy": bypass,

@@ -49,7 +49,7 @@ def produce(layout: Layout, days: pd.DatetimeIndex, rng: np.random.Generator) ->
             tonnes[conveyor] = by_route[:, on_route].sum(axis=1)
             weights = by_route[:, on_route].sum(axis=0) + 1
             fines_share[conveyor] = float(np.average(route_fines[on_route], weights=weights))
-        logs.append(_as_logged(moved, rng).assign(route=lambda f: f["route"] + len(route_names)))
+        logs.append(_as_logged(moved.assign(route=moved["route"] + len(route_names)), rng))
         route_names += [
             (
                 line.source,
