@@ -1,38 +1,121 @@
 """Read one file of any kind and format."""
 
-import csv
-import io
 import json
-from datetime import UTC, date, datetime
-from zoneinfo import ZoneInfo
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import pyarrow as pa
 
-from beltwise.readers.kinds import KINDS, Kind
-from beltwise.readers.result import REJECTED_SCHEMA, FileReading, row_schema
+from beltwise.errors import RefusedFile
+from beltwise.readers.account import Account, Rejection
+from beltwise.readers.contents import Contents, find_contents
+from beltwise.readers.conventions import WORDS, Poll, date_order_poll, decimal_mark_poll
+from beltwise.readers.delimited import DelimitedText
+from beltwise.readers.kinds import KINDS, THICKNESS, Kind
+from beltwise.readers.limits import check_file_size
+from beltwise.readers.result import FileReading
+from beltwise.readers.sheets import Sheet
+from beltwise.readers.text import NOT_TEXT
+from beltwise.readers.vocabulary import Vocabulary, vocabulary_of
+from beltwise.readers.workbooks import open_workbook
 from beltwise.settings import Settings
+
+READER_VERSION = 1
+"""Raise this when a change reads some file differently, and sites will read theirs again."""
+
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_NOT_TABLES = {
+    (b"%pdf",): "it is a PDF; ask for the workbook that it was printed from",
+    (b"\x89png", b"\xff\xd8\xff", b"gif8"): "it is a picture",
+    (b"\x1f\x8b", b"7z\xbc", b"rar!"): "it is an archive; unpack it",
+    (b"<?xml", b"<html", b"<!doctype", b"<table", b"mime-version"): (
+        "it is a web page or XML; open it in a spreadsheet and save it as xlsx"
+    ),
+}
+_SURVEY_SETTINGS = {"thickness_unit", "position_unit", "thickness_measure"}
 
 
 def settings_key(kind: Kind | str, settings: Settings) -> str:
-    name = kind if isinstance(kind, str) else kind.name
-    return json.dumps([settings.timezone, settings.date_order, settings.columns.get(name)])
+    """Text that changes whenever files of this kind might be read differently."""
+    kind = vocabulary_of(_kind(kind), settings).kind
+    dated = any(column.type in ("date", "time") for column in kind.columns)
+    reading = settings.reading.model_dump(exclude=None if kind is THICKNESS else _SURVEY_SETTINGS)
+    clock = [settings.timezone, settings.date_order] if dated else None
+    headers = settings.columns.get(kind.name) or None
+    return json.dumps([READER_VERSION, clock, headers, reading], sort_keys=True)
 
 
 def read_file(kind: Kind | str, name: str, data: bytes, settings: Settings) -> FileReading:
-    kind = KINDS[kind] if isinstance(kind, str) else kind
+    """Read a file, whose format is found from its content. `name` is only for messages."""
+    vocabulary = vocabulary_of(_kind(kind), settings)
+    check_file_size(name, len(data), settings)
+    with _naming(name):
+        sheets = _open(data, vocabulary, settings)
+        contents = find_contents(sheets, vocabulary, settings.reading.skip_sheets)
+        polls = date_order_poll(settings), decimal_mark_poll(settings)
+        account = _read(contents, Account(vocabulary.kind, settings, *polls))
+        # Not `any`, which would leave the second unsettled.
+        if sum(poll.settle() for poll in polls):
+            account = _read(contents, Account(vocabulary.kind, settings, *polls))
+    for poll in polls:
+        _remark_on(poll, account)
+    return account.close()
 
-    def utc(text: str) -> datetime:
-        time = datetime.fromisoformat(text)
-        time = time if time.tzinfo else time.replace(tzinfo=ZoneInfo(settings.timezone))
-        return time.astimezone(UTC).replace(tzinfo=None)
 
-    def route(text: str) -> str:
-        return ",".join(part.strip() for part in text.upper().split(",") if part.strip())
+def _kind(kind: Kind | str) -> Kind:
+    return KINDS[kind] if isinstance(kind, str) else kind
 
-    parsers = {"number": float, "date": date.fromisoformat, "time": utc, "list": route}
-    rows = [
-        {c.name: parsers.get(c.type, str)(row[c.name]) for c in kind.columns if row.get(c.name)}
-        | {"source_line": line, "is_bound": False, "measure": "cover"}
-        for line, row in enumerate(csv.DictReader(io.StringIO(data.decode())), 2)
-    ]
-    return FileReading(pa.Table.from_pylist(rows, row_schema(kind)), REJECTED_SCHEMA.empty_table())
+
+@contextmanager
+def _naming(name: str) -> Iterator[None]:
+    try:
+        yield
+    except RefusedFile as error:
+        raise RefusedFile(f"{name}: {error}") from None
+    except UnicodeError:
+        raise RefusedFile(f"{name}: {NOT_TEXT}") from None
+    except (pa.ArrowException, OSError, OverflowError) as error:
+        raise RefusedFile(f"{name}: it is damaged or incomplete ({error})") from None
+
+
+def _open(data: bytes, vocabulary: Vocabulary, settings: Settings) -> list[Sheet]:
+    if data.startswith(_WORKBOOK_SIGNATURES):
+        summed = any(column.name == "tonnes" for column in vocabulary.kind.columns)
+        return open_workbook(data, settings.reading, repeat_numbers=not summed)
+    if data.startswith(b"PAR1"):
+        from beltwise.readers.parquet import ParquetTable
+
+        return [ParquetTable(data, settings.reading)]
+    opening = data[:200].removeprefix(b"\xef\xbb\xbf").lstrip().lower()
+    for signatures, reason in _NOT_TABLES.items():
+        if opening.startswith(signatures):
+            raise RefusedFile(reason)
+    return [DelimitedText(data, vocabulary.meaning)]
+
+
+def _read(contents: Contents, account: Account) -> Account:
+    account.rejections += contents.rejections
+    for warning in contents.warnings:
+        account.warn(warning.kind, warning.location, warning.message, about=warning.location)
+    for table in contents.tables:
+        try:
+            table.read(account)
+        except RefusedFile as error:
+            # Half a table would pass for the whole of it.
+            if table.sheet.name is None or account.is_overrun:
+                raise
+            account.reject(Rejection(table.sheet, str(error)))
+    if not account.tables and (whole := [r for r in account.rejections if r.line is None]):
+        raise RefusedFile(whole[0].reason)
+    account.notes += contents.notes
+    return account
+
+
+def _remark_on(poll: Poll, account: Account) -> None:
+    if poll.settled is None:
+        return
+    remark = f"Values that fit either way are read as {WORDS[poll.settled]}"
+    account.note(f"{remark}.")
+    if poll.setting not in (None, poll.settled) and poll.settled not in poll.presumed:
+        message = f"{remark}, as the file's other values are, and not as {poll.setting_name} says."
+        account.warn("setting_overruled", "", message, about=poll.setting_name)

@@ -8,7 +8,7 @@ from typing import Literal
 from beltwise.readers import units
 from beltwise.readers.units import Units
 
-ColumnType = Literal["id", "text", "list", "choice", "number", "date", "time"]
+ColumnType = Literal["id", "text", "path", "list", "choice", "number", "date", "time"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +19,7 @@ class Column:
     description: str
     required: bool = False
     aliases: str = ""
-    """Other headers that mean the same, without their unit, separated by spaces."""
+    """Other headers that mean the same, best first, without their unit, separated by spaces."""
     units: Units = field(default_factory=dict)
     limits: tuple[float, float] = (-inf, inf)
     """A value outside these is rejected."""
@@ -27,6 +27,14 @@ class Column:
     """Settles whether `1,234` is 1.234 or 1234 where only one of them is inside."""
     choices: Mapping[str, str] = field(default_factory=dict)
     """Each spelling of a choice, and the choice."""
+    measures: Mapping[str, str] = field(default_factory=dict)
+    """More aliases, each of which also says what was measured."""
+    blanks: tuple[str, ...] = ()
+    """Words that mean the same as leaving it out."""
+
+    @property
+    def believable(self) -> tuple[float, float]:
+        return max(self.limits[0], self.usual[0]), min(self.limits[1], self.usual[1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +42,8 @@ class Kind:
     name: str
     description: str
     columns: tuple[Column, ...]
+    labelled: tuple[str, ...] = ()
+    """Columns that a label above the table, such as `Conveyor: CV01`, may stand in for."""
 
     @property
     def required(self) -> tuple[Column, ...]:
@@ -53,7 +63,7 @@ def _required(column: Column) -> Column:
 
 # fmt: off
 _CONVEYOR = Column("conveyor_id", "id", "CV01", "The conveyor.",
-                   aliases="conveyor conveyor_no conveyor_number conveyor_name conveyor_tag")
+                   aliases="conveyor conveyor_no conveyor_number conveyor_tag conveyor_name")
 _IDLER = Column("idler_id", "id", "CV01-120-C", "The idler roll.", required=True,
                 aliases="idler idler_no idler_number")
 _INSTALLED = Column("install_date", "date", "2024-01-15", "When the belt was fitted.",
@@ -77,6 +87,15 @@ _LABELS = (
     Column("severity", "text", "", "How bad the fault is."),
     Column("side", "text", "", "The side of the frame."),
 )
+_ALL = ("all", "all conveyors", "all areas", "whole site", "site-wide", "*")
+# Plain `top cover` comes after `wear`, beside which it is likely to be the cover when new.
+_MEASURES = {alias: measure for measure, aliases in (
+    ("cover", "remaining_cover cover_remaining cover_left top_cover_left top_cover_remaining "
+     "remaining_top_cover top_cover_thickness cover_thickness remaining_thickness"),
+    ("wear", "wear cover_wear top_cover_wear wear_depth cover_loss thickness_loss cover_worn"),
+    ("cover", "top_cover cover"),
+    ("total", "total_thickness total_belt_thickness overall_thickness overall_belt_thickness"),
+) for alias in aliases.split()}
 _ACTIONS = {
     **dict.fromkeys(("replaced", "replace", "replacement", "changed", "changedout"), "replaced"),
     **dict.fromkeys(("checked", "check", "inspected", "inspection"), "checked"),
@@ -130,9 +149,10 @@ THICKNESS = Kind("thickness", "Thickness surveys: one row per reading, or a matr
            aliases="pos distance_from_edge position_from_edge", units=units.MILLIMETRES,
            usual=(0, 10_000)),
     Column("thickness_mm", "number", "16.4", "Top cover left.", required=True,
-           aliases="reading readings", units=units.MILLIMETRES, usual=(-200, 200)),
+           aliases="reading readings measured_thickness belt_thickness", units=units.MILLIMETRES,
+           usual=(-200, 200), measures=_MEASURES),
     replace(_SECTION, description="The place along the belt. Default: the file and sheet."),
-))
+), labelled=("conveyor_id", "install_date", "test_date", "section"))
 
 BELTS = Kind("belts", "Belts fitted and removed, surveyed or not.", (
     _required(_CONVEYOR),
@@ -150,9 +170,10 @@ SHUTDOWNS = Kind("shutdowns", "Planned shutdowns, for the site, an area or a con
            aliases="start shutdown_date date"),
     Column("name", "text", "March major", "What people call it.",
            aliases="shutdown shutdown_name"),
-    replace(_CONVEYOR, example="", description="The one conveyor that stops."),
-    replace(_AREA, description="The area that stops. Without either, the whole site does."),
-))
+    replace(_CONVEYOR, example="", description="The one conveyor that stops.", blanks=_ALL),
+    replace(_AREA, description="The area that stops. Without either, the whole site does.",
+            blanks=_ALL),
+), labelled=("conveyor_id", "area"))
 
 PLANS = Kind("plans", "Planned tonnage: one row per conveyor and period.", (
     Column("start_date", "date", "2027-01-01", "The period's first day.", required=True,
@@ -162,7 +183,7 @@ PLANS = Kind("plans", "Planned tonnage: one row per conveyor and period.", (
     Column("tonnes", "number", "24000000", "Mass planned.", required=True,
            aliases="tonnage planned_tonnes", units=units.TONNES, limits=(0, 1e11)),
     _required(_CONVEYOR),
-))
+), labelled=("conveyor_id",))
 
 IDLERS = Kind("idlers", "The idler register: one row per roll.", (
     _IDLER,
@@ -172,7 +193,7 @@ IDLERS = Kind("idlers", "The idler register: one row per roll.", (
             aliases="roller_diameter diameter"),
     Column("bearing", "id", "6306", "The bearing's designation."),
     replace(_LOCATION, example="PORT-CV01-120"),
-))
+), labelled=("conveyor_id",))
 
 INSPECTIONS = Kind("inspections", "Idlers checked or replaced: one row per visit.", (
     _IDLER,
@@ -183,7 +204,7 @@ INSPECTIONS = Kind("inspections", "Idlers checked or replaced: one row per visit
 ))
 
 VIBRATION = Kind("vibration", "A batch's manifest: one row per recording.", (
-    Column("file", "id", "recording-001.csv", "The signal file, from the manifest's folder.",
+    Column("file", "path", "recording-001.csv", "The signal file, from the manifest's folder.",
            required=True, aliases="file_name"),
     _IDLER,
     Column("recorded_at", "time", "2026-05-01 10:00", "When it was recorded.", required=True,

@@ -1,0 +1,193 @@
+"""Find the row that heads a survey matrix, and tell its dates and positions from other cells."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import lru_cache
+from itertools import pairwise
+
+from beltwise.readers.cells import Cell, Unreadable, text_of, tidy
+from beltwise.readers.dates import parse_moment
+from beltwise.readers.numbers import split_number
+from beltwise.readers.sheets import Row
+from beltwise.readers.units import MILLIMETRES, spelling_key
+from beltwise.readers.vocabulary import Vocabulary
+
+DATE, POSITION = "test_date", "position_mm"
+# Rows for units, tonnes or the technician may come between a matrix's head and its readings.
+_ROWS_TO_FIRST_READING = 6
+_WIDEST_BELT_MM = 10_000
+_SERIALS = (30_000, 70_000)
+_POSITION_PREFIX = re.compile(r"^(?:pos(?:ition)?|point|pt|p|x|at|@)[ _=.:#]*(?=[0-9])", re.I)
+_POSITION_WORD = re.compile(r"\b(?:pos|position|distance|edge|across|offset|mm)\b", re.I)
+_DATE_WORD = re.compile(r"\b(?:dates?|survey|tested)\b", re.I)
+_ANNOTATION = re.compile(
+    r"\b(?:min|minimum|max|maximum|avg|ave|average|mean|median|std|stdev|sd|range|total|sum|count"
+    r"|new|nominal|original|baseline|limit|wear|worn|loss|rate|change|diff|difference|delta"
+    r"|life|remaining|tonnes|tonnage|throughput|mt|days|weeks|months|age|hours|temp|temperature"
+    r"|hardness|shore|comments?|notes?|remarks?|tech|technician|inspector|operator|by|gauge"
+    r"|no|number|point|order|wo|width|length|speed|velocity|lowest|worst|thinnest|units?)\b|[%#]$",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Head:
+    """The top of one matrix."""
+
+    row: Row
+    across: str
+    """DATE or POSITION. The other runs down."""
+    anchor: int
+    """The column of what runs down."""
+    span: range
+    """The columns of readings."""
+    corner: str
+    """The text over the anchor."""
+
+    @property
+    def down(self) -> str:
+        return POSITION if self.across == DATE else DATE
+
+
+@lru_cache(maxsize=1 << 12)
+def is_date(cell: Cell) -> bool:
+    if isinstance(cell, int | float):
+        return _SERIALS[0] < cell < _SERIALS[1]
+    try:
+        return isinstance(cell, date) or parse_moment(cell) is not None
+    except Unreadable:
+        return False
+
+
+def position_label(cell: Cell) -> Cell:
+    """`Pos 50` as `50`."""
+    return _POSITION_PREFIX.sub("", tidy(cell)).replace("_", " ") if isinstance(cell, str) else cell
+
+
+@lru_cache(maxsize=1 << 12)
+def position_of(cell: Cell) -> float | None:
+    """Roughly, since the file's decimal mark is not yet known."""
+    if isinstance(cell, str):
+        number = split_number(str(position_label(cell)))
+        if number is None or (number.unit and spelling_key(number.unit) not in MILLIMETRES):
+            return None
+        cell = max(number.under.values())
+    return cell if isinstance(cell, int | float) and abs(cell) < _WIDEST_BELT_MM else None
+
+
+def is_on_axis(cell: Cell, axis: str) -> bool:
+    return is_date(cell) if axis == DATE else position_of(cell) is not None
+
+
+def is_annotation(cell: Cell, vocabulary: Vocabulary) -> bool:
+    """Whether a row or column is headed as something other than readings, such as `Min`."""
+    if not isinstance(cell, str) or re.search(r"[0-9][-/.]\w+[-/.][0-9]", cell):
+        return False
+    text = tidy(cell).replace("_", " ")
+    named = vocabulary.meaning(text.partition(":")[0]) is not None
+    return named or text.endswith(":") or _ANNOTATION.search(text) is not None
+
+
+def heads_at(
+    rows: Sequence[Row], number: int, vocabulary: Vocabulary, earlier: Head | None
+) -> list[Head]:
+    """The matrices, side by side, that a row heads."""
+    row = rows[number]
+    dates = [index for index, cell in enumerate(row.cells) if cell and is_date(cell)]
+    across = DATE if dates else POSITION
+    marks = dates or [i for i, cell in enumerate(row.cells) if position_of(cell) is not None]
+    heads: list[Head] = []
+    for span in _spans(row, marks, across, vocabulary):
+        left = range(heads[-1].span.stop if heads else 0, span.start)
+        head = _head(rows, number, across, span, left, vocabulary)
+        if head is None and heads:
+            head = Head(row, across, heads[-1].anchor, span, heads[-1].corner)
+        if head is None or (earlier and not _starts_anew(head, earlier, vocabulary)):
+            return []
+        heads.append(head)
+    return heads
+
+
+def _spans(row: Row, marks: list[int], across: str, vocabulary: Vocabulary) -> list[range]:
+    """Split a row where a corner comes again, or where its dates or positions start over."""
+    if not marks:
+        return []
+    starts, stops = [marks[0]], []
+    for before, index in pairwise(marks):
+        gap = range(before + 1, index)
+        corner = next((i for i in gap if _names(row.cells[i], across, vocabulary)), None)
+        again = row.cells[index] == row.cells[starts[-1]] != row.cells[before]
+        if corner is not None or again:
+            stops.append(index if corner is None else corner)
+            starts.append(index)
+    return list(map(range, starts, [*stops, max(len(row.cells), marks[-1] + 1)]))
+
+
+def _names(cell: Cell, across: str, vocabulary: Vocabulary) -> bool:
+    """Whether a cell names what runs down."""
+    if not isinstance(cell, str) or is_on_axis(cell, across):
+        return False
+    down, word = (POSITION, _POSITION_WORD) if across == DATE else (DATE, _DATE_WORD)
+    name = vocabulary.name(cell)
+    return name == down or (name is None and word.search(cell.replace("_", " ")) is not None)
+
+
+def _head(
+    rows: Sequence[Row], number: int, across: str, span: range, left: range, vocabulary: Vocabulary
+) -> Head | None:
+    row, down = rows[number], POSITION if across == DATE else DATE
+    below = rows[number + 1 : number + 1 + _ROWS_TO_FIRST_READING]
+    if not left or not _can_head(row, across, span, left, vocabulary):
+        return None
+    heads = []
+    for index in left:
+        first = next((n for n, r in enumerate(below) if is_on_axis(r.at(index), down)), None)
+        if first is None or any(_outranks(r, across, span) for r in below[:first]):
+            continue
+        stack = [row, *below[:first], *rows[max(number - 1, 0) : number]]
+        texts = [text_of(each.at(index)) for each in stack]
+        corner = next((text for text in texts if _names(text, across, vocabulary)), texts[0])
+        if vocabulary.name(corner) not in ("conveyor_id", "install_date", "section"):
+            heads.append(Head(row, across, index, span, corner))
+    return max(reversed(heads), key=lambda head: _claim(head, vocabulary), default=None)
+
+
+def _claim(head: Head, vocabulary: Vocabulary) -> tuple[bool, bool]:
+    named = vocabulary.name(head.corner) == head.down
+    return named, _names(head.corner, head.across, vocabulary)
+
+
+def _outranks(row: Row, across: str, span: range) -> bool:
+    """Whether a lower row is the real head, and the one above it a label with a date."""
+    typed = [cell for cell in row.cells if cell and is_date(cell) and position_of(cell) is None]
+    return across == DATE and any(not isinstance(c, float) and len(str(c)) > 5 for c in typed)
+
+
+def _can_head(row: Row, across: str, span: range, left: range, vocabulary: Vocabulary) -> bool:
+    beside = next((row.cells[i] for i in reversed(left) if text_of(row.cells[i])), "")
+    axis_named = vocabulary.name(beside) in (DATE, POSITION) or _names(beside, across, vocabulary)
+    if across == DATE:
+        dates = [row.cells[index] for index in span if is_date(row.cells[index])]
+        serials = all(text_of(cell).isdigit() for cell in dates)
+        is_label = vocabulary.name(beside) == "install_date" or str(beside).rstrip().endswith(":")
+        counted = serials and is_annotation(beside, vocabulary)
+        named_left = any(_names(row.cells[index], across, vocabulary) for index in left)
+        return axis_named or named_left or not (counted or (is_label and len(dates) == 1))
+    positions = [at for index in span if (at := position_of(row.cells[index])) is not None]
+    rising = [later > earlier for earlier, later in pairwise(positions)]
+    in_order = max(rising.count(True), rising.count(False)) >= 0.8 * len(rising)
+    distinct = len(set(positions)) >= max(2, len(positions) / 2)
+    named = any(vocabulary.name(row.cells[index]) in (DATE, POSITION) for index in left)
+    return distinct and (named or (in_order and (axis_named or not str(beside).endswith(":"))))
+
+
+def _starts_anew(head: Head, earlier: Head, vocabulary: Vocabulary) -> bool:
+    """Below a matrix, readings whose date is missing must not pass for a row of positions."""
+    if head.across == DATE:
+        return True
+    cells = [head.row.at(index) for index in head.span]
+    repeats = cells[:2] == [earlier.row.at(index) for index in earlier.span][:2]
+    corner = head.row.at(head.anchor)
+    return repeats or vocabulary.name(corner) == POSITION or _names(corner, POSITION, vocabulary)

@@ -1,0 +1,149 @@
+"""Read a file as a run would, and describe the result for a person."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from beltwise.errors import RefusedFile, UsageError
+from beltwise.readers.files import read_file
+from beltwise.readers.kinds import KINDS, VIBRATION, VIBRATION_WITH_SAMPLES, Kind
+from beltwise.readers.limits import check_file_size
+from beltwise.readers.result import FileReading
+from beltwise.site import Site
+
+_IDS_SHOWN = 8
+
+
+@dataclass(frozen=True)
+class Checked:
+    path: Path
+    kind: Kind
+    reading: FileReading
+
+
+def kind_named(name: str) -> Kind:
+    if name.lower() not in KINDS:
+        raise UsageError(f"{name} is not a kind of input; choose from {', '.join(KINDS)}")
+    return KINDS[name.lower()]
+
+
+def files_named(paths: Iterable[Path], site: Site) -> Iterator[Path]:
+    """Each file, and the tables in each folder. A path may start at the site or its inbox."""
+    for given in paths:
+        path = next((p for p in (given, site.root / given, site.inbox / given) if p.exists()), None)
+        if path is None:
+            raise UsageError(f"{given} does not exist")
+        if path.is_dir():
+            yield from (each for each in sorted(path.rglob("*")) if _is_table(each, site))
+        else:
+            yield path
+
+
+def _is_table(path: Path, site: Site) -> bool:
+    if _kind_by_folder(path, site) is VIBRATION:
+        return path.stem.lower() == "manifest" or path.suffix.lower() == ".parquet"
+    return path.is_file() and not path.name.startswith((".", "~"))
+
+
+def _kind_by_folder(path: Path, site: Site) -> Kind | None:
+    folder = path.absolute().parent.resolve()
+    if folder.is_relative_to(site.inbox):
+        names = folder.relative_to(site.inbox).parts[:1]
+    else:
+        names = (folder.name,)
+    return next((KINDS[name.lower()] for name in names if name.lower() in KINDS), None)
+
+
+def check(path: Path, site: Site, kind: Kind | None) -> Checked:
+    check_file_size(str(path), path.stat().st_size, site.settings)
+    data = path.read_bytes()
+    kind = kind or _kind_by_folder(path, site)
+    found, refusals = [], []
+    for candidate in [kind] if kind else KINDS.values():
+        packed = candidate is VIBRATION and data.startswith(b"PAR1")
+        try:
+            read_as = VIBRATION_WITH_SAMPLES if packed else candidate
+            found.append(
+                Checked(path, candidate, read_file(read_as, str(path), data, site.settings))
+            )
+        except RefusedFile as error:
+            refusals.append(str(error))
+    # A refusal that is not for want of a header comes from the kind that the file is.
+    telling = [refusal for refusal in refusals if kind or "[columns." not in refusal]
+    best = max(found, key=_fit, default=None)
+    if best and not (telling and _fit(best)[0] < len(KINDS["thickness"].required)):
+        return best
+    unknown = f"{path}: its headers fit no kind of input; give --kind to learn what is missing"
+    raise RefusedFile(telling[0] if telling else unknown)
+
+
+def _fit(checked: Checked) -> tuple[int, int]:
+    rows = checked.reading.rows
+    filled = sum(rows[column.name].null_count < rows.num_rows for column in checked.kind.columns)
+    return filled, rows.num_rows
+
+
+def describe(checked: Checked, timezone: str, shown: int) -> str:
+    reading, zone = checked.reading, ZoneInfo(timezone)
+    rows, rejected = reading.rows, reading.rejected
+    lines = [
+        *reading.notes,
+        *(f"Warning, {w.location or 'whole file'}: {w.message}" for w in reading.warnings),
+        *_ranges(checked.kind, rows, zone),
+        *_grid(rows.slice(0, shown), zone),
+        *map(_rejection, rejected.slice(0, shown).to_pylist()),
+    ]
+    if rejected.num_rows > shown:
+        lines.append(f"... and {rejected.num_rows - shown:,} more rejected; --rows shows more.")
+    title = (
+        f"{checked.path}: {checked.kind.name}, {reading.rows_read:,} rows read, "
+        f"{rows.num_rows:,} usable, {rejected.num_rows:,} rejected"
+    )
+    return "\n".join([title, *(f"  {line}" for line in lines)])
+
+
+def _ranges(kind: Kind, rows: pa.Table, zone: ZoneInfo) -> Iterator[str]:
+    for column in kind.columns:
+        values = rows[column.name].drop_null()
+        if not len(values):
+            continue
+        if column.type in ("number", "date", "time"):
+            low, high = (_shown(end, zone) for end in pc.min_max(values).as_py().values())
+            clock = f" ({zone.key})" if column.type == "time" else ""
+            yield f"{column.name}: {low}{'' if low == high else f' to {high}'}{clock}"
+        elif column.name in ("conveyor_id", "section"):
+            ids = pc.unique(values).to_pylist()
+            more = f" and {len(ids) - _IDS_SHOWN:,} more" if len(ids) > _IDS_SHOWN else ""
+            yield f"{column.name}: {', '.join(ids[:_IDS_SHOWN])}{more}"
+
+
+def _grid(rows: pa.Table, zone: ZoneInfo) -> list[str]:
+    columns = [
+        [name, *(_shown(value, zone) for value in values)]
+        for name, values in rows.to_pydict().items()
+        if any(value is not None for value in values)
+    ]
+    padded = [[text.ljust(max(map(len, column))) for text in column] for column in columns]
+    return ["  ".join(line).rstrip() for line in zip(*padded, strict=True)]
+
+
+def _shown(value: object, zone: ZoneInfo) -> str:
+    if isinstance(value, datetime):
+        return str(value.replace(tzinfo=UTC).astimezone(zone).replace(tzinfo=None))
+    if isinstance(value, float):
+        return f"{value:.10g}"
+    return "" if value is None else str(value)
+
+
+def _rejection(row: dict[str, Any]) -> str:
+    if row["source_line"] is None:
+        return f"Rejected, {row['reason']}"
+    sheet = f"sheet '{row['source_sheet']}', " if row["source_sheet"] else ""
+    where = f"cell {row['source_cell']}" if row["source_cell"] else f"line {row['source_line']}"
+    return f"Rejected, {sheet}{where}: {row['reason']}"

@@ -1,0 +1,185 @@
+"""Numbers as people write them: either decimal mark, grouped thousands, units and bounds."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from beltwise.readers.cells import Cell, Unreadable, check_not_error, holds_no_value, tidy
+from beltwise.readers.conventions import Poll, Readings
+from beltwise.readers.distinct import (
+    Faults,
+    parse_column,
+    parse_encoded,
+    text_bytes,
+    texts_from,
+)
+from beltwise.readers.kinds import Column
+from beltwise.readers.sheets import Cells, Mask, is_arrow_text, take
+from beltwise.readers.units import spelling_key
+
+Floats = NDArray[np.float64]
+
+_WRITTEN = re.compile(
+    r"(?:(?P<below><=?|≤|less than|under)|(?P<above>>=?|≥))? ?"
+    r"(?P<digits>[+-]?[.,]?[0-9](?:[0-9.,' ]*[0-9])?[.,]?(?:e[+-]?[0-9]{1,3})?) ?"
+    r"(?P<unit>(?:[a-z\"”′]|'')[^0-9]*)?",
+    re.IGNORECASE,
+)
+
+
+def _grammar(mark: str, groupers: str) -> re.Pattern[str]:
+    # Indian grouping, as in 12,34,567, puts two digits in all but the last group.
+    grouped = rf"[1-9]\d{{0,2}}(?P<by>[{groupers}])(?:(?:\d{{3}}(?P=by))*|(?:\d\d(?P=by))+)\d{{3}}"
+    return re.compile(rf"[+-]?(?:{grouped}|\d*)(?:[{mark}]\d*)?(?:[eE][+-]?\d+)?")
+
+
+_MARKS = {"point": ".", "comma": ","}
+_GROUPERS = {"point": ",' ", "comma": ".' "}
+_GRAMMARS = {name: _grammar(mark, _GROUPERS[name]) for name, mark in _MARKS.items()}
+_TO_PLAIN = {name: str.maketrans(mark, ".", _GROUPERS[name]) for name, mark in _MARKS.items()}
+_BARE = re.compile(r"-?[0-9](?:[0-9.,' ]{0,30}[0-9])?")
+
+
+@dataclass(frozen=True)
+class WrittenNumber:
+    under: dict[str, float]
+    """Its value under each decimal mark that it fits."""
+    unit: str
+    bound: int
+    """-1 for `<3`, 1 for `>3`, else 0."""
+
+    @property
+    def depends_on_mark(self) -> bool:
+        return len(self.under) == 1 or len(set(self.under.values())) > 1
+
+
+@dataclass(frozen=True)
+class Numbers:
+    values: Floats
+    """NaN where blank or unreadable."""
+    bounds: NDArray[np.int8]
+    faults: Faults
+
+
+@lru_cache(maxsize=1 << 14)
+def split_number(text: str) -> WrittenNumber | None:
+    """Take tidy text apart, or give None if it is no number."""
+    parts = _WRITTEN.fullmatch(text)
+    if parts is None:
+        return None
+    under = {
+        name: float(parts["digits"].translate(_TO_PLAIN[name]))
+        for name, grammar in _GRAMMARS.items()
+        if grammar.fullmatch(parts["digits"])
+    }
+    bound = -1 if parts["below"] else 1 if parts["above"] else 0
+    return WrittenNumber(under, parts["unit"] or "", bound) if under else None
+
+
+@dataclass(frozen=True)
+class NumberParser:
+    column: Column
+    factor: float
+    """From the unit of a number that names none to the column's."""
+    poll: Poll
+    comma_separated: bool
+
+    def convert(self, cells: Cells) -> Numbers:
+        if is_arrow_text(cells):
+            return self._convert_text(pc.utf8_trim_whitespace(pc.fill_null(cells, "")))
+        if isinstance(cells, pa.Array):
+            if pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type):
+                return self._scaled(cells.to_numpy(zero_copy_only=False).astype(np.float64))
+        elif set(map(type, cells)) <= {float, int}:
+            return self._scaled(np.array(cells, dtype=np.float64))
+        return self._convert_singly(cells)
+
+    def _scaled(self, values: Floats) -> Numbers:
+        return Numbers(values * self.factor, np.zeros(len(values), np.int8), {})
+
+    def _convert_singly(self, cells: Cells) -> Numbers:
+        parsed = parse_column(cells, self._parse, self.poll)
+        return Numbers(
+            parsed.spread(lambda number: number[0], np.nan, np.float64),
+            parsed.spread(lambda number: number[1], 0, np.int8),
+            parsed.faults(),
+        )
+
+    def _parse(self, cell: Cell) -> tuple[float, int] | Readings[tuple[float, int]] | None:
+        if isinstance(cell, int | float):
+            return cell * self.factor, 0
+        if not isinstance(cell, str):
+            raise Unreadable("is a date or time, not a number; check the cell's format")
+        if holds_no_value(cell):
+            return None
+        text = tidy(cell)
+        check_not_error(text)
+        number = split_number(text)
+        if number is None:
+            raise Unreadable("is not a number")
+        factor = self.column.units.get(spelling_key(number.unit)) if number.unit else self.factor
+        if factor is None:
+            raise Unreadable(f"has '{number.unit}', which is not a unit of {self.column.name}")
+        under = {name: (value * factor, number.bound) for name, value in number.under.items()}
+        if not number.depends_on_mark:
+            return under["point"]
+        low, high = self.column.believable
+        believable = {name: read for name, read in under.items() if low <= read[0] <= high}
+        return Readings(text, believable or under, self._presumed(text))
+
+    def _presumed(self, text: str) -> str | None:
+        return "point" if self.comma_separated and "." in text else None
+
+    def _convert_text(self, texts: pa.Array) -> Numbers:
+        """Judge one value of each shape, such as 11,111.1, and have Arrow convert its like."""
+        shapes = pc.dictionary_encode(_shapes(texts))
+        codes = shapes.indices.to_numpy().astype(np.int64)
+        first_rows = pc.index_in(shapes.dictionary, shapes.dictionary.take(codes))
+        marks = parse_encoded(texts.take(first_rows).to_pylist(), codes, self._mark, self.poll)
+        numbers = self._scaled(np.full(len(texts), np.nan))
+        left: Mask = np.ones(len(texts), dtype=bool)
+        for mark in set(marks.values) & _MARKS.keys():
+            rows = marks.spread(mark.__eq__, False, bool)
+            numbers.values[rows] = _cast(texts.filter(rows), mark) * self.factor
+            left &= ~rows
+        left_rows = np.flatnonzero(left)
+        rest = self._convert_singly(take(texts, left_rows))
+        numbers.values[left], numbers.bounds[left] = rest.values, rest.bounds
+        numbers.faults.update({int(left_rows[row]): why for row, why in rest.faults.items()})
+        return numbers
+
+    def _mark(self, cell: Cell) -> str | Readings[str] | None:
+        """The decimal mark of all values shaped like this one, or None to take them singly."""
+        text = str(cell)
+        number = split_number(text) if _BARE.fullmatch(text) else None
+        if number is None:
+            return None
+        if not number.depends_on_mark:
+            return "point"
+        if len(number.under) > 1 and np.isfinite(self.column.believable).any():
+            return None
+        return Readings(text, {name: name for name in number.under}, self._presumed(text))
+
+
+def _shapes(texts: pa.Array) -> pa.Array:
+    """Each text with its digits as 1, but for leading zeros, which rule out thousands."""
+    data, bounds = text_bytes(texts)
+    starts = bounds[:-1][np.diff(bounds) > 1]
+    leading = starts + (data[starts] == ord("-"))
+    zeros = leading[data[leading] == ord("0")]
+    data[(data >= ord("0")) & (data <= ord("9"))] = ord("1")
+    data[zeros] = ord("0")
+    return texts_from(data, bounds)
+
+
+def _cast(texts: pa.Array, mark: str) -> Floats:
+    present, _ = text_bytes(texts)
+    for old, new in [*((grouper, "") for grouper in _GROUPERS[mark]), (",", ".")]:
+        if (present == ord(old)).any():
+            texts = pc.replace_substring(texts, old, new)
+    return np.asarray(pc.cast(texts, pa.float64()).to_numpy())
