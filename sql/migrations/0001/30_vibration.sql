@@ -121,7 +121,8 @@ select
 create table private.history_months (
     table_name varchar not null,
     first_day date not null,
-    checksum varchar not null
+    checksum varchar not null,
+    primary key (table_name, first_day)
 );
 
 create view raw.vibration_rejected as

@@ -1,3 +1,26 @@
+-- Recordings, with the day on which their idler was last replaced.
+create view private.alarm_inputs as
+with replacements as (
+    select
+        idler_key,
+        date as replaced_on
+    from raw.current_inspections
+    where action = 'replaced'
+)
+
+select
+    recordings.*,
+    replacements.replaced_on,
+    hash(
+        recordings.recording_id, recordings.point, recordings.recorded_at, recordings.listed_rpm,
+        recordings.rpm, recordings.bearing, recordings.failure_mode, replacements.replaced_on
+    ) as checksum
+from private.recordings
+asof left join replacements
+    on
+        recordings.idler_key = replacements.idler_key
+        and recordings.recorded_at::date >= replacements.replaced_on;
+
 -- One row per recording up to the as-of date.
 create table private.alarm_states (
     recording_id bigint not null,
@@ -8,7 +31,8 @@ create table private.alarm_states (
     recorded_at_utc timestamp not null,
     recorded_at timestamp not null,
     state varchar not null,
-    since timestamp not null,
+    since_utc timestamp not null,
+    raised_at_utc timestamp,
     reason varchar not null,
     rise_db float,
     defect varchar
@@ -18,7 +42,7 @@ create table private.alarm_states (
 create table private.alarm_checkpoints (
     conveyor_key varchar not null,
     through_utc timestamp not null,
-    checksum varchar not null,
+    checksum hugeint not null,
     settings_key varchar not null,
     memory blob not null
 );
@@ -31,6 +55,7 @@ create table idler_status (
     walking_order integer not null,
     state varchar not null,
     since timestamp,
+    raised_at timestamp,
     reason varchar not null,
     recording_id bigint,
     rise_db double,
@@ -48,6 +73,7 @@ comment on column idler_status.walking_order is 'Its place in a walk by conveyor
 comment on column idler_status.state is
 'learning, normal, watch, alarm or not_assessed. A stop or silence does not end watch or alarm.';
 comment on column idler_status.since is 'When that state began, in site time.';
+comment on column idler_status.raised_at is 'When it entered watch or alarm, whichever came first.';
 comment on column idler_status.reason is 'Why, in words.';
 comment on column idler_status.recording_id is 'The recording that the state rests on.';
 comment on column idler_status.rise_db is 'In watch or alarm, the largest rise over its baseline.';
@@ -78,7 +104,7 @@ comment on column idler_spectra.kind is 'spectrum, or envelope for the envelope 
 comment on column idler_spectra.frequency_hz is 'Each line''s frequency.';
 comment on column idler_spectra.amplitude_g is 'Each line''s RMS.';
 comment on column idler_spectra.baseline_g is
-'The same in its last normal recording, if it has one.';
+'The same in its first normal recording, if it has one.';
 comment on column idler_spectra.roll_hz is 'Turns of the roll a second, if known.';
 comment on column idler_spectra.outer_race_hz is 'The outer race defect frequency, if known.';
 comment on column idler_spectra.inner_race_hz is 'The inner race defect frequency, if known.';

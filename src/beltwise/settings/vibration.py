@@ -20,9 +20,12 @@ class VibrationSettings(Section):
         description="A signal file that is larger, or unpacks to more, is rejected. "
         "A Parquet batch may be of any size.",
     )
+    published_recordings: int = Field(
+        500_000,
+        ge=0,
+        description="The warehouse holds the newest whole months that fit in this many "
+        "recordings. Older months are Parquet files under history/.",
+    )
     published_days: int = Field(
-        365,
-        ge=1,
-        description="Days of recordings, back from the newest, that the warehouse holds. "
-        "Whole months before that are Parquet files under history/.",
+        30, ge=0, description="Days back from the newest recording that it holds in any case."
     )

@@ -122,7 +122,9 @@ def _uff_channel(dataset: dict[str, Any]) -> Channel:
         fault = "holds a spectrum or another function, not a time waveform"
     elif len(samples) < count:
         fault = f"is cut short: it has {len(samples):,} of its {count:,} samples"
-    step_s = dataset["abscissa_inc"] if dataset["abscissa_spacing"] else np.diff(dataset["x"]).mean()
+    step_s = (
+        dataset["abscissa_inc"] if dataset["abscissa_spacing"] else np.diff(dataset["x"]).mean()
+    )
     names = (dataset["id1"], dataset["ordinate_axis_lab"], dataset["rsp_ent_name"])
     return Channel(
         samples[:count],

@@ -21,15 +21,15 @@ _FORMATS: list[tuple[bytes, str, _Reader]] = [
 ]
 
 
-def locate(inbox: Path, folder: Path, listed: str) -> Path:
-    """The real path of a file named from `folder`, which must lie inside the inbox."""
+def locate(inbox: Path, folder: str, listed: str) -> str:
+    """Where a file named from `folder` really lies, from the resolved inbox down."""
     name = listed.replace("\\", "/")
     if "\0" in name or re.match(r"/|[A-Za-z]:/", name):
         raise BadRecording("is not a path from the manifest's folder")
-    path = Path(os.path.realpath(folder / name))
-    if not path.is_relative_to(os.path.realpath(inbox)):
+    real = os.path.realpath(f"{inbox}/{folder}/{name}")
+    if not real.startswith(inside := f"{inbox}{os.sep}"):
         raise BadRecording("lies outside the inbox")
-    return path
+    return real.removeprefix(inside).replace(os.sep, "/")
 
 
 def read_channels(path: Path, settings: VibrationSettings) -> list[Channel]:

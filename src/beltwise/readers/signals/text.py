@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from charset_normalizer import from_bytes
 
 from beltwise.readers.signals.channels import (
     RATE_NAME,
@@ -16,6 +15,7 @@ from beltwise.readers.signals.channels import (
     channels_of_array,
     with_time_axis,
 )
+from beltwise.readers.text import open_text
 
 _HEAD_LINES = 200
 _UNIT_IN_HEADER = re.compile(r"(.*?)\s*[(\[](.+)[)\]]")
@@ -43,7 +43,7 @@ class _Dialect:
 
 
 def read_text(path: Path, max_values: int) -> list[Channel]:
-    text = _decode(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n").rstrip("\n\x1a")
+    text = open_text(path.read_bytes()).read().lstrip("\ufeff").rstrip("\n\x1a")
     lines = text.split("\n", _HEAD_LINES)[:_HEAD_LINES]
     dialect = _find_dialect(lines)
     width = len(dialect.split(lines[-1]))
@@ -66,13 +66,6 @@ def read_text(path: Path, max_values: int) -> list[Channel]:
     rate_hz = _stated_rate(lines[:start])
     columns = zip(table.items(), headers, strict=False)
     return with_time_axis([_channel(c, header, dialect, rate_hz) for (_, c), header in columns])
-
-
-def _decode(data: bytes) -> str:
-    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if text is None:
-        raise BadRecording("is not text, WAV, MATLAB, NumPy, UFF58 or TDMS")
-    return str(text)
 
 
 def _find_dialect(lines: list[str]) -> _Dialect:

@@ -36,17 +36,18 @@ def find_unit(text: str) -> Unit | None:
     return _UNITS.get(_SPELLINGS.get(key, key))
 
 
-def to_g(samples: NDArray[Any], unit: Unit, rate_hz: float) -> NDArray[np.float32]:
-    if unit.is_velocity:
-        samples = _differentiate(samples, rate_hz)
-    if unit is not G:
-        samples = samples.astype(float) * unit.to_g
-    with np.errstate(over="ignore"):
-        return np.ascontiguousarray(samples, dtype=np.float32)
+def to_g(recordings: NDArray[Any], unit: Unit, rate_hz: float) -> NDArray[np.float32]:
+    """Convert a matrix with one recording in each row."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        if unit.is_velocity:
+            recordings = _differentiate(recordings, rate_hz)
+        if unit is not G:
+            recordings = np.multiply(recordings, unit.to_g, dtype=float)
+        return np.ascontiguousarray(recordings, dtype=np.float32)
 
 
-def _differentiate(samples: NDArray[Any], rate_hz: float) -> NDArray[np.float64]:
+def _differentiate(recordings: NDArray[Any], rate_hz: float) -> NDArray[np.float64]:
     # Mirrored, since a jump between the two ends would come out as an impact.
-    mirrored = np.concatenate([samples, samples[::-1]], dtype=float)
-    omega = 2j * np.pi * np.fft.rfftfreq(len(mirrored), 1 / rate_hz)
-    return np.fft.irfft(np.fft.rfft(mirrored) * omega)[: len(samples)]
+    mirrored = np.concatenate([recordings, recordings[:, ::-1]], axis=1, dtype=float)
+    omega = 2j * np.pi * np.fft.rfftfreq(mirrored.shape[1], 1 / rate_hz)
+    return np.fft.irfft(np.fft.rfft(mirrored) * omega)[:, : recordings.shape[1]]

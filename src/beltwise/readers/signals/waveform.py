@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,16 +18,25 @@ _LARGEST_G = 1e7
 
 
 @dataclass(frozen=True)
-class Waveform:
+class Waveforms:
+    """Recordings of one length and rate."""
+
     samples_g: NDArray[np.float32]
+    """One row for each recording that has no problem."""
     rate_hz: float
+    problems: list[str | None]
+    """One entry for every recording."""
 
 
-def to_waveform(
+def to_waveforms(
     channel: Channel, rate_hz: float | None, unit: str | None, settings: VibrationSettings
-) -> Waveform:
-    """Apply the manifest's rate and unit, which must agree with any that the file states."""
-    count = len(channel.samples)
+) -> Waveforms:
+    """Apply the manifest's rate and unit, which must agree with any that the file states.
+
+    The channel holds one recording, or a matrix with one in each row.
+    """
+    samples = np.atleast_2d(channel.samples)
+    count = samples.shape[1]
     if channel.fault:
         raise BadRecording(channel.fault)
     if count < settings.min_samples:
@@ -34,10 +44,13 @@ def to_waveform(
     if count > settings.max_samples:
         raise BadRecording(f"has {count:,} samples, over the limit of {settings.max_samples:,}")
     rate_hz = _agreed_rate(channel, rate_hz)
-    samples_g = to_g(channel.samples, _agreed_unit(channel, unit), rate_hz)
-    if not np.abs(samples_g).max() < _LARGEST_G:
-        raise BadRecording(_describe_bad_values(channel))
-    return Waveform(samples_g, rate_hz)
+    samples_g = to_g(samples, _agreed_unit(channel, unit), rate_hz)
+    is_sound = (samples_g.max(axis=1) < _LARGEST_G) & (samples_g.min(axis=1) > -_LARGEST_G)
+    problems = [
+        None if sound else _describe_bad_values(samples[row])
+        for row, sound in enumerate(is_sound.tolist())
+    ]
+    return Waveforms(samples_g if is_sound.all() else samples_g[is_sound], rate_hz, problems)
 
 
 def _agreed_rate(channel: Channel, listed_hz: float | None) -> float:
@@ -46,7 +59,9 @@ def _agreed_rate(channel: Channel, listed_hz: float | None) -> float:
         raise BadRecording("carries no sample rate, and the manifest gives no sample_rate_hz")
     if listed_hz and channel.rate_hz:
         scales = (1, 1e3, 1e6, 1e9) if channel.rate_assumes_seconds else (1,)
-        fits = (math.isclose(listed_hz, channel.rate_hz * s, rel_tol=_RATE_TOLERANCE) for s in scales)
+        fits = (
+            math.isclose(listed_hz, channel.rate_hz * s, rel_tol=_RATE_TOLERANCE) for s in scales
+        )
         # A "time" column that steps by one counts samples, and says nothing of the rate.
         if not any(fits) and channel.rate_hz != 1:
             raise BadRecording(
@@ -72,8 +87,8 @@ def _agreed_unit(channel: Channel, listed: str | None) -> Unit:
     return unit
 
 
-def _describe_bad_values(channel: Channel) -> str:
-    bad = np.flatnonzero(~np.isfinite(channel.samples))
+def _describe_bad_values(samples: NDArray[Any]) -> str:
+    bad = np.flatnonzero(~np.isfinite(samples))
     if len(bad) == 0:
         return f"has values beyond {_LARGEST_G:,.0f} g"
     return f"has {len(bad):,} missing or non-finite values, the first at sample {bad[0] + 1:,}"

@@ -1,0 +1,3 @@
+update raw.batches
+set in_inbox = not in_inbox
+where is_latest and in_inbox != (file in (select unnest($present::varchar[])))

@@ -1,0 +1,17 @@
+update private.vibration_window
+set
+    as_of = $as_of,
+    published_from = (
+        with months as (
+            select
+                date_trunc('month', recorded_at) + interval 1 month as next_month,
+                sum(count(*)) over (order by next_month desc) as n_from_here,
+                max(max(recorded_at)) over ()::date as newest
+            from raw.recordings
+            where recorded_at < $as_of + 1
+            group by next_month
+        )
+
+        select coalesce(max(next_month)::date, date '0001-01-01') from months
+        where n_from_here > $most and next_month <= newest - $days::integer
+    )
