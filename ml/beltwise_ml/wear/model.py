@@ -83,12 +83,11 @@ class WearModel(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         table = predictor_table(
             conveyors if DUTY in conveyors else conveyors.rename(columns={"duty": DUTY})
         )
-        levels = {level.casefold(): level for level in self.coding.levels[DUTY]}
-        joined = {
-            duty.casefold(): levels.get(to.casefold(), to) for duty, to in self.duty_groups.items()
-        }
-        duty = table[DUTY].str.strip().replace("", None)
-        table[DUTY] = duty.str.casefold().map(joined | levels).astype(str).fillna(duty)
+        levels = {_key(level): level for level in self.coding.levels[DUTY]}
+        joined = {_key(duty): levels.get(_key(to), to) for duty, to in self.duty_groups.items()}
+        spellings = joined | levels | {"": None}
+        duty = table[DUTY].map(lambda given: spellings.get(_key(given), given), na_action="ignore")
+        table[DUTY] = duty.astype(str)
         table[NUMERIC] = _with_frequency(table[NUMERIC].to_numpy(copy=True))
         return table
 
@@ -131,6 +130,10 @@ class WearModel(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         beyond = np.abs(coded - nearest) / np.maximum(smaller, np.finfo(float).eps)
         # Not a rounding error's worth, such as a load frequency that was worked out twice.
         return np.where(beyond > 1e-9, beyond, 0)
+
+
+def _key(duty: str) -> str:
+    return "".join(filter(str.isalnum, duty.lower()))
 
 
 def _with_frequency(coded: Floats) -> Floats:
