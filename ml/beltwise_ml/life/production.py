@@ -1,0 +1,119 @@
+"""The throughput to expect, and how wrong such expectations have been at this site."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from beltwise_ml.life.arrays import Z_90, Floats, Mask, shrunk
+
+MONTH_DAYS = 30
+_HORIZON_MONTHS = np.array([1, 3, 6, 12, 24, 120])
+_DEFAULT_SD = np.array([0.16, 0.14, 0.14, 0.15, 0.18, 0.28])
+_DEFAULT_PLAN_SD = 0.12
+_HALF_LIVES_MONTHS = (1.5, 3.0, 6.0, 12.0, 24.0)
+_DEFAULT_HALF_LIFE_MONTHS = 6.0
+_MONTHS_BEFORE_A_BREAK = 12
+_MONTHS_SINCE_A_BREAK = (2, 3, 4, 6, 9)
+_REPLAYED_MONTHS = 120
+_REPLAYED_CONVEYORS = 200
+
+
+@dataclass(frozen=True)
+class ProductionErrors:
+    """Spreads of the logarithm of actual over expected tonnes."""
+
+    half_life_months: float = _DEFAULT_HALF_LIFE_MONTHS
+    horizon_sds: tuple[float, ...] = tuple(_DEFAULT_SD)
+    plan_sd: float = _DEFAULT_PLAN_SD
+    plan_delivered_share: float = 1.0
+
+    def sd(self, days_ahead: Floats) -> Floats:
+        return np.interp(days_ahead, _HORIZON_MONTHS * MONTH_DAYS, self.horizon_sds)
+
+
+@dataclass(frozen=True)
+class Months:
+    """Megatonnes and logged days of each conveyor, in 30-day months that end today."""
+
+    mt: Floats
+    days: Floats
+
+    @classmethod
+    def of(cls, daily_mt: Floats, logged: Mask) -> "Months":
+        def totals(daily: Floats | Mask) -> Floats:
+            recent = daily[:, -_REPLAYED_MONTHS * MONTH_DAYS :]
+            whole = np.pad(recent, ((0, 0), (-recent.shape[1] % MONTH_DAYS, 0)))
+            months = whole.reshape(len(whole), whole.shape[1] // MONTH_DAYS, MONTH_DAYS)
+            return np.asarray(months.sum(2), dtype=float)
+
+        return cls(totals(daily_mt * logged), totals(logged))
+
+    def levels(self, half_life_months: float) -> Floats:
+        """The daily tonnes to expect after each month: a fading mean, restarted at a break."""
+        age = np.subtract.outer(*[np.arange(self.mt.shape[1])] * 2).T
+        fading = (age >= 0) * 0.5 ** (np.abs(age) / half_life_months)
+        level = _ratio(self.mt @ fading, self.days @ fading)
+        whole = (self.days >= MONTH_DAYS / 2).astype(float)
+        rate = whole * _ratio(self.mt, self.days)
+        clearest = np.full_like(level, 4.0)
+        for months in _MONTHS_SINCE_A_BREAK:
+            since = (age >= 0) & (age < months)
+            before = (age >= months) & (age < months + _MONTHS_BEFORE_A_BREAK)
+            n_since, n_before = whole @ since, whole @ before
+            new, old = _ratio(rate @ since, n_since), _ratio(rate @ before, n_before)
+            scatter = _ratio(rate**2 @ before, n_before) - old**2 + (0.05 * old) ** 2
+            error = np.sqrt(np.abs(scatter) * (1 / months + 1 / np.maximum(n_before, 1)))
+            # A month or two of low tonnes may be a long shutdown, which must not defer a change.
+            lasting = (n_since == months) & (n_before >= 4) & ((new > old) | (months > 2))
+            sigmas = lasting * (np.abs(new - old) > 0.2 * old) * _ratio(np.abs(new - old), error)
+            level = np.where(sigmas > clearest, new, level)
+            clearest = np.maximum(sigmas, clearest)
+        return level
+
+    def misses(self, levels: Floats, months: int) -> Floats:
+        """Log of actual over expected for the `months` after each month; NaN if not known."""
+        mt, days = self.mt.cumsum(1), self.days.cumsum(1)
+        logged = days[:, months:] - days[:, :-months]
+        actual, expected = mt[:, months:] - mt[:, :-months], levels[:, :-months] * logged
+        known = (logged > 0.7 * months * MONTH_DAYS) & (days[:, :-months] > 80) & (expected > 0)
+        return np.where(known, np.log(np.clip(_ratio(actual, expected), 0.2, 5)), np.nan)
+
+
+def learn_production_errors(months: Months, plan_misses: Floats) -> ProductionErrors:
+    """Replay the site's months. Conveyors rise and fall together, so a few count as many."""
+    running = np.flatnonzero(months.mt.any(1))
+    running = running[:: len(running) // _REPLAYED_CONVEYORS + 1]
+    sample = Months(months.mt[running], months.days[running])
+    half_life = _best_half_life(sample)
+    levels, sds = sample.levels(half_life), []
+    against_default = 1.0
+    for horizon, default in zip(_HORIZON_MONTHS, _DEFAULT_SD, strict=True):
+        misses = sample.misses(levels, horizon)
+        known = np.isfinite(misses)
+        cases = known.any(0).sum() / horizon * min(len(running), 25) ** 0.5
+        seen = np.quantile(np.abs(misses[known]), 0.8) / Z_90 if known.any() else 0.0
+        # Steady months hint at steady years, so each horizon lends half its lesson to the next.
+        sds.append(float(shrunk(seen, cases, default * against_default**0.5, 3)))
+        against_default = sds[-1] / default
+    plans = min(len(plan_misses), 20)
+    bias = shrunk(np.median(plan_misses), plans, 0.0, 8) if plans else 0.0
+    spread = np.quantile(np.abs(plan_misses - bias), 0.8) / Z_90 if plans else 0.0
+    plan_sd = shrunk(spread, plans, _DEFAULT_PLAN_SD, 5)
+    return ProductionErrors(half_life, tuple(sds), float(plan_sd), float(np.exp(bias)))
+
+
+def _best_half_life(months: Months) -> float:
+    """A blend of the candidates by their past errors, so that it never jumps between nights."""
+    misses = np.stack([months.misses(months.levels(h), 9) for h in _HALF_LIVES_MONTHS])
+    known = np.isfinite(misses).all(0)
+    if not known.any():
+        return _DEFAULT_HALF_LIFE_MONTHS
+    errors = np.abs(misses[:, known]).mean(1) + 0.01
+    cases = min(known.sum() / 9, 60)
+    logs = np.log(np.divide(_HALF_LIVES_MONTHS, _DEFAULT_HALF_LIFE_MONTHS))
+    weights = (errors.min() / errors) ** cases * np.exp(-0.5 * logs**2)
+    return float(_DEFAULT_HALF_LIFE_MONTHS * np.exp(weights @ logs / weights.sum()))
+
+
+def _ratio(top: Floats, bottom: Floats) -> Floats:
+    return np.divide(top, bottom, out=np.zeros_like(top), where=bottom > 1e-12)
