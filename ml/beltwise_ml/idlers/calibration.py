@@ -11,6 +11,7 @@ from beltwise_ml.idlers.windows import Examples
 
 # However sure one expert is, it cannot rule a class out against the others.
 _LEAST_PROBABILITY = 1e-3
+_EVEN_SAY = 30
 
 
 @dataclass(frozen=True)
@@ -51,9 +52,10 @@ def calibrate(scores: Matrix, tested: Examples) -> Calibration:
     def loss(weights: Matrix) -> float:
         pooled = log_softmax(np.tensordot(weights, opinions, 1), axis=1)
         # With few recordings the experts keep an equal say.
-        return float(-np.sum(truth * pooled) + 4 * doubt * np.sum((weights - weights.mean()) ** 2))
+        unevenness = np.sum((weights / weights.sum() - even) ** 2)
+        return float(-np.sum(truth * pooled) + _EVEN_SAY * doubt * unevenness)
 
-    return Calibration(sharpness, minimize(loss, even, bounds=[(0, 3)] * n_experts).x)
+    return Calibration(sharpness, minimize(loss, even, bounds=[(0.01, 3)] * n_experts).x)
 
 
 def _spread(scores: Matrix) -> Matrix:
@@ -64,7 +66,7 @@ def _best_sharpness(scores: Matrix, truth: Matrix) -> float:
     def loss(log_sharpness: float) -> float:
         return float(-np.sum(truth * _opinions(scores[None], np.exp([log_sharpness]))[0]))
 
-    return float(np.exp(minimize_scalar(loss, bounds=(-3, 4), options={"xatol": 0.01}).x))
+    return float(np.exp(minimize_scalar(loss, bounds=(-1, 4), options={"xatol": 0.01}).x))
 
 
 def _opinions(scores: Matrix, sharpness: Matrix) -> Matrix:

@@ -1,5 +1,6 @@
-"""The signature classifier: three experts, pooled by how well they name held-out groups."""
+"""The signature classifier: a few experts, pooled by how well they name held-out groups."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,7 +10,7 @@ from beltwise_ml.idlers.calibration import Calibration, calibrate, uncalibrated
 from beltwise_ml.idlers.experts import Discriminant, KernelRidge, fit_discriminant, fit_kernel_ridge
 from beltwise_ml.idlers.features.spectra import Floats
 from beltwise_ml.idlers.labels import Ints, Matrix
-from beltwise_ml.idlers.novelty import Novelty, fit_novelty
+from beltwise_ml.idlers.novelty import Novelty, SpeedCheck, fit_novelty, fit_speed_check
 from beltwise_ml.idlers.splits import held_out_folds
 from beltwise_ml.idlers.views import Coverage, View, ViewedFeatures, coverage_of, features_in
 from beltwise_ml.idlers.windows import Examples, Windows
@@ -23,15 +24,31 @@ Expert = Discriminant | KernelRidge
 
 
 @dataclass(frozen=True)
+class Seat:
+    fit: Callable[[Floats, Ints], Expert]
+    features: Floats
+
+
+@dataclass(frozen=True)
 class Committee:
-    """The classifier for one view."""
+    """What was learnt through one view."""
 
     classes: Ints
     experts: list[Expert]
     calibration: Calibration
+    novelty: Novelty
+    speed_check: SpeedCheck
 
-    def probabilities(self, features: ViewedFeatures) -> Matrix:
-        return self.calibration.probabilities(_scores(self.experts, _inputs(features)))
+
+@dataclass(frozen=True)
+class Opinions:
+    """One row a window."""
+
+    probabilities: Matrix
+    """Equal for all classes where the window cannot be compared."""
+    novelty: Matrix
+    """Above 1 for a window unlike any example; NaN where it cannot be compared."""
+    views: NDArray[np.object_]
 
 
 @dataclass(frozen=True)
@@ -41,36 +58,33 @@ class SignatureClassifier:
     examples: Examples
     n_classes: int
     coverage: Coverage
-    _committees: dict[str, Committee] = field(default_factory=dict)
-    _novelties: dict[str, Novelty] = field(default_factory=dict)
+    committees: dict[str, Committee] = field(default_factory=dict)
 
-    def probabilities(self, windows: Windows) -> Matrix:
-        """Rows x classes; all classes are equally likely for a row that cannot be compared."""
-        probabilities = np.full((len(windows), self.n_classes), 1 / self.n_classes)
-        for view, rows in self._comparable(windows).items():
-            if repr(view) not in self._committees:
-                self._committees[repr(view)] = _fit(
-                    view, self.coverage.fitting(self.examples, view)
-                )
-            committee = self._committees[repr(view)]
-            features = features_in(view, windows.take(rows))
-            probabilities[rows] = 0
-            probabilities[np.ix_(rows, committee.classes)] = committee.probabilities(features)
-        return probabilities
+    def assess(self, windows: Windows) -> Opinions:
+        opinions = Opinions(
+            np.full((len(windows), self.n_classes), 1 / self.n_classes),
+            np.full(len(windows), np.nan),
+            np.empty(len(windows), dtype=object),
+        )
+        for view, rows in self.coverage.views_of(windows).items():
+            self._assess_rows(view, windows, rows, opinions)
+        return opinions
 
-    def novelty(self, windows: Windows) -> NDArray[np.float64]:
-        """Above 1 for a row unlike any example; NaN for one that cannot be compared."""
-        ratios = np.full(len(windows), np.nan)
-        for view, rows in self._comparable(windows).items():
-            if repr(view) not in self._novelties:
-                examples = self.coverage.fitting(self.examples, view)
-                self._novelties[repr(view)] = fit_novelty(view, examples)
-            ratios[rows] = self._novelties[repr(view)].ratios(view, windows.take(rows))
-        return ratios
-
-    def _comparable(self, windows: Windows) -> dict[View, Ints]:
-        views = self.coverage.views_of(windows)
-        return {view: rows for view, rows in views.items() if view.n_bands >= _FEWEST_BANDS}
+    def _assess_rows(self, view: View, windows: Windows, rows: Ints, opinions: Opinions) -> None:
+        opinions.views[rows] = view
+        if view.n_bands < _FEWEST_BANDS:
+            return
+        if repr(view) not in self.committees:
+            self.committees[repr(view)] = _fit(view, self.coverage.fitting(self.examples, view))
+        committee, seen = self.committees[repr(view)], windows.take(rows)
+        features = features_in(view, seen)
+        scores = _scores(committee.experts, _panel(view, features))
+        probabilities = committee.calibration.probabilities(scores)
+        opinions.probabilities[rows] = 0
+        opinions.probabilities[np.ix_(rows, committee.classes)] = probabilities
+        opinions.novelty[rows] = committee.novelty.ratios(view, seen, probabilities)
+        if view.has_speed and (doubted := committee.speed_check.doubts(features.orders)).any():
+            self._assess_rows(replace(view, has_speed=False), windows, rows[doubted], opinions)
 
 
 def fit_signature_classifier(examples: Examples, n_classes: int) -> SignatureClassifier:
@@ -80,42 +94,56 @@ def fit_signature_classifier(examples: Examples, n_classes: int) -> SignatureCla
 def _fit(view: View, examples: Examples) -> Committee:
     classes, labels = np.unique(examples.label, return_inverse=True)
     examples = replace(examples, label=labels)
-    inputs = _inputs(features_in(view, examples))
-    experts = _fit_experts(inputs, labels)
+    features = features_in(view, examples)
+    panel = _panel(view, features)
+    experts = [seat.fit(seat.features, labels) for seat in panel]
+    return Committee(
+        classes,
+        experts,
+        _calibrate(panel, examples) or uncalibrated(_scores(experts, panel)),
+        fit_novelty(view, examples),
+        fit_speed_check(features.orders, examples),
+    )
+
+
+def _calibrate(panel: list[Seat], examples: Examples) -> Calibration | None:
     folds = held_out_folds(examples, _CALIBRATION_FOLDS)
     if not folds:
-        return Committee(classes, experts, uncalibrated(_scores(experts, inputs)))
+        return None
     held_out = [
-        _scores(
-            _fit_experts([columns[fold.train] for columns in inputs], labels[fold.train]),
-            [columns[fold.test] for columns in inputs],
-        )
+        [
+            seat.fit(seat.features[fold.train], examples.label[fold.train]).scores(
+                seat.features[fold.test]
+            )
+            for seat in panel
+        ]
         for fold in folds
     ]
     tested = examples.take(np.concatenate([fold.test for fold in folds]))
-    return Committee(classes, experts, calibrate(np.concatenate(held_out, axis=1), tested))
+    return calibrate(np.concatenate(held_out, axis=1), tested)
 
 
-def _inputs(features: ViewedFeatures) -> list[Floats]:
-    """What each expert reads.
+def _panel(view: View, features: ViewedFeatures) -> list[Seat]:
+    """Each expert and what it reads.
 
-    The first needs no speed, so it outvotes a wrong one. The last ignores the spectrum's shape,
-    which can belong to a specimen or a mounting more than to its fault.
+    The spectrum's shape can belong to a specimen more than to its fault, and orders need a
+    good speed, so some experts do without each.
     """
-    spectrum, impacts, orders = features.spectrum, features.impacts, features.orders
+    steady = np.hstack([features.spectrum, features.impacts])
+    everything = np.hstack([steady, features.orders])
+    linear = [Seat(fit_discriminant, steady), Seat(fit_discriminant, everything)]
+    if not view.has_speed:
+        return [*linear, Seat(fit_kernel_ridge, steady)]
+    rhythm = np.hstack([features.impacts, features.orders])
     return [
-        np.hstack([spectrum, impacts]),
-        np.hstack([spectrum, impacts, orders]),
-        np.hstack([impacts, orders if orders.shape[1] else spectrum]),
+        *linear,
+        Seat(fit_discriminant, rhythm),
+        Seat(fit_kernel_ridge, everything),
+        Seat(fit_kernel_ridge, rhythm),
     ]
 
 
-def _fit_experts(inputs: list[Floats], labels: Ints) -> list[Expert]:
-    fits = (fit_discriminant, fit_discriminant, fit_kernel_ridge)
-    return [fit(columns, labels) for fit, columns in zip(fits, inputs, strict=True)]
-
-
-def _scores(experts: list[Expert], inputs: list[Floats]) -> Matrix:
+def _scores(experts: list[Expert], panel: list[Seat]) -> Matrix:
     return np.stack(
-        [expert.scores(columns) for expert, columns in zip(experts, inputs, strict=True)]
+        [expert.scores(seat.features) for expert, seat in zip(experts, panel, strict=True)]
     )

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from beltwise_ml.idlers.committee import SignatureClassifier
-from beltwise_ml.idlers.labels import LABEL_COLUMNS, UNKNOWN, Classes
+from beltwise_ml.idlers.labels import LABEL_COLUMNS, UNKNOWN, Classes, Matrix
 from beltwise_ml.idlers.paper import CalibratedSvm
 from beltwise_ml.idlers.recordings import measure_recordings, stored_shares, stored_signatures
 from beltwise_ml.idlers.views import View
-from beltwise_ml.idlers.windows import Windows
 
 # Shorter than this, a recording holds too little to be set against longer ones.
 _SHORTEST_UNMATCHED_S = 0.04
@@ -36,10 +36,12 @@ class Diagnoser:
         if "rpm" not in recordings:
             recordings = recordings.assign(rpm=np.nan)
         windows = stored_signatures(recordings)
-        probabilities = self.signatures.probabilities(windows)
+        opinions = self.signatures.assess(windows)
+        probabilities = opinions.probabilities
         notes = np.full(len(windows), None, dtype=object)
-        why_unknown = self._why_unknown(windows)
-        for view, rows in self.signatures.coverage.views_of(windows).items():
+        why_unknown = self._why_unknown(opinions.novelty)
+        for view in set(opinions.views):
+            rows = np.flatnonzero(opinions.views == view)
             if self.svm and view.same_sensor:
                 probabilities[rows] = self.svm.probabilities(stored_shares(recordings)[rows])
             else:
@@ -58,9 +60,8 @@ class Diagnoser:
         diagnoses.loc[is_unknown] = (UNKNOWN, None, None, np.nan)
         return diagnoses.assign(diagnosis_note=np.where(is_unknown, why_unknown, notes))
 
-    def _why_unknown(self, windows: Windows) -> np.ndarray:
-        novelty = self.signatures.novelty(windows)
-        reasons = np.full(len(windows), None, dtype=object)
+    def _why_unknown(self, novelty: Matrix) -> NDArray[np.object_]:
+        reasons = np.full(len(novelty), None, dtype=object)
         reasons[novelty > self.unknown_margin] = "Its spectrum is unlike any labelled recording's."
         reasons[np.isnan(novelty)] = (
             "Its sample rate is too low to compare with labelled recordings."
@@ -75,5 +76,5 @@ class Diagnoser:
         if not view.same_duration:
             limits.append("on broad features, since lengths differ")
         elif self.signatures.coverage.view.has_speed and not view.has_speed:
-            limits.append("without roll speed, which is missing or implausible")
+            limits.append("without roll speed, which is missing or does not fit the signal")
         return f"Compared {'; '.join(limits)}." if limits else None

@@ -1,8 +1,8 @@
 """Telling when a recording is unlike anything that was labelled.
 
 Speed and load tilt a machine's spectrum by as much as two machines differ, but leave its
-resonances where they are. So a recording is familiar if it has the resonances of a labelled
-one, or if it is as close to one in every way as held-out labelled recordings are.
+resonances where they are. So a recording is familiar if it has the resonances of the class
+that it seems to be, or is as close to that class in every way as its held-out recordings are.
 """
 
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from scipy.ndimage import gaussian_filter1d
 from beltwise_ml.idlers.experts import squared_distances
 from beltwise_ml.idlers.features.signature import unpack_bands
 from beltwise_ml.idlers.features.spectra import Floats
-from beltwise_ml.idlers.labels import Matrix
+from beltwise_ml.idlers.labels import Ints, Matrix
 from beltwise_ml.idlers.splits import speed_groups
 from beltwise_ml.idlers.views import FIRST_FINE_BAND, View, densities_db
 from beltwise_ml.idlers.windows import Examples, Windows, means_by, spread_evenly
@@ -22,45 +22,104 @@ from beltwise_ml.idlers.windows import Examples, Windows, means_by, spread_evenl
 _MOST_REFERENCES = 400
 _TREND_BANDS = 4
 # A mismatch is 0 for the same resonances and about 1 for unrelated ones.
-_SAME_RESONANCES = 0.56
+_SAME_RESONANCES = 0.62
 _SAME_MACHINE_DB = 8.0
-_HELD_OUT_QUANTILE = 0.99
-_HELD_OUT_MARGIN = 1.2
+# A class is likely if it has this share of the likeliest's probability.
+_LIKELY = 0.5
+_NOVELTY_QUANTILE = 0.98
+_NOVELTY_MARGIN = 1.2
+_SPEED_QUANTILE = 0.97
+_SPEED_MARGIN = 1.1
 
 
 @dataclass(frozen=True)
 class Novelty:
     references: Floats
     """The spectra of labelled recordings."""
+    labels: Ints
+    """Their classes, in order."""
     held_out_limits: Matrix
-    """The mismatch and the distance in decibels that held-out recordings stay within."""
+    """Mismatch and decibels x classes: what the class's held-out recordings stay within."""
 
-    def ratios(self, view: View, windows: Windows) -> NDArray[np.float64]:
-        """How far each row is from the labelled recordings; above 1 is unfamiliar."""
-        nearest = _distances(_spectra(view, windows), self.references).min(axis=2).T
-        loose_db = max(_SAME_MACHINE_DB, self.held_out_limits[1])
-        by_resonances = (nearest / [_SAME_RESONANCES, loose_db]).max(axis=1)
-        return np.asarray(np.minimum(by_resonances, (nearest / self.held_out_limits).max(axis=1)))
+    def ratios(self, view: View, windows: Windows, probabilities: Matrix) -> Matrix:
+        """How far each row is from the recordings of its likely classes; above 1 is unfamiliar."""
+        distances = _distances(_spectra(view, windows), self.references)
+        starts = np.searchsorted(self.labels, np.arange(probabilities.shape[1]))
+        mismatch, level_db = np.minimum.reduceat(distances, starts, axis=2)
+        most_mismatch, most_db = self.held_out_limits
+        ratios = np.minimum(
+            np.maximum(
+                mismatch / _SAME_RESONANCES, level_db / np.maximum(_SAME_MACHINE_DB, most_db)
+            ),
+            np.maximum(mismatch / most_mismatch, level_db / most_db),
+        )
+        is_likely = probabilities >= _LIKELY * probabilities.max(axis=1, keepdims=True)
+        return np.asarray(ratios.min(axis=1, where=is_likely, initial=np.inf))
+
+
+@dataclass(frozen=True)
+class SpeedCheck:
+    """A wrong speed puts a fault's tones at orders where no labelled recording has any."""
+
+    references: Floats
+    limit: float
+
+    def doubts(self, orders: Floats) -> NDArray[np.bool_]:
+        nearest = squared_distances(np.maximum(orders, 0), self.references).min(axis=1)
+        return np.asarray(nearest > self.limit)
 
 
 def fit_novelty(view: View, examples: Examples) -> Novelty:
+    """`examples.label` numbers the classes from zero, with none missing."""
     spectra = _spectra(view, examples)
+    references, sources = _references(spectra, examples)
+    distances = _distances(spectra, references)
+    held_out = _held_out(distances, examples, sources)
+    # In a class with nothing to hold out, its windows give the only measure of scatter.
+    nearest = np.where(np.isnan(held_out), 2 * distances.min(axis=2), held_out)
+    by_class = [
+        np.quantile(nearest[:, examples.label == label], _NOVELTY_QUANTILE, axis=1)
+        for label in np.unique(examples.label)
+    ]
+    # A class has few groups to judge by, so its limits lean on those of all the classes.
+    overall = np.quantile(nearest, _NOVELTY_QUANTILE, axis=1, keepdims=True)
+    limits = _NOVELTY_MARGIN * (np.column_stack(by_class) + overall) / 2 + 1e-3
+    return Novelty(references, examples.label[sources], limits)
+
+
+def fit_speed_check(orders: Floats, examples: Examples) -> SpeedCheck:
+    references, sources = _references(orders, examples)
+    references = np.maximum(references, 0)
+    [held_out] = _held_out(
+        squared_distances(np.maximum(orders, 0), references)[None], examples, sources
+    )
+    if np.isnan(held_out).all():
+        return SpeedCheck(references, np.inf)
+    return SpeedCheck(references, _SPEED_MARGIN * float(np.nanquantile(held_out, _SPEED_QUANTILE)))
+
+
+def _references(values: Floats, examples: Examples) -> tuple[Floats, Ints]:
+    """The mean of each of a sample of recordings, by class, and the row at which each begins."""
     _, first_rows = np.unique(examples.recording, return_index=True)
-    kept = spread_evenly(examples.label[first_rows], _MOST_REFERENCES)
-    references = means_by(spectra, examples.recording)[kept].astype(np.float32)
-    distances, source = _distances(spectra, references), first_rows[kept]
-    same_class = examples.label[:, None] == examples.label[source]
-    limits = [np.array([1e-3, 1e-3])]
-    for groups in (examples.group, speed_groups(examples.rpm)):
-        apart = groups[:, None] != groups[source]
-        testable = (apart & same_class).any(axis=1)
-        if testable.any():
-            nearest = np.where(apart, distances, np.inf).min(axis=2)[:, testable]
-            limits.append(_HELD_OUT_MARGIN * np.quantile(nearest, _HELD_OUT_QUANTILE, axis=1))
-    if len(limits) == 1:
-        # With one recording a class, its windows give the only measure of scatter.
-        limits.append(2 * distances.min(axis=2).max(axis=1))
-    return Novelty(references, np.max(limits, axis=0))
+    labels = examples.label[first_rows]
+    kept = spread_evenly(labels, _MOST_REFERENCES)
+    kept = kept[np.argsort(labels[kept], kind="stable")]
+    return means_by(values, examples.recording)[kept].astype(np.float32), first_rows[kept]
+
+
+def _held_out(distances: Floats, examples: Examples, sources: Ints) -> Floats:
+    """How far each example is from its class in other groups or at other speeds; else NaN."""
+    same_class = examples.label[:, None] == examples.label[sources]
+    nearest = [
+        np.fmin.reduce(
+            distances,
+            axis=2,
+            where=same_class & (groups[:, None] != groups[sources]),
+            initial=np.nan,
+        )
+        for groups in (examples.group, speed_groups(examples.rpm))
+    ]
+    return np.asarray(np.fmax(*nearest))
 
 
 def _spectra(view: View, windows: Windows) -> Floats:

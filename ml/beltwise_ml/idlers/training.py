@@ -159,7 +159,7 @@ def _try(
             predicted.append(svms[-1].predict(unseen.values))
         else:
             classifier = committee.fit_signature_classifier(known, len(classes))
-            scores.append(classifier.probabilities(unseen))
+            scores.append(classifier.assess(unseen).probabilities)
             predicted.append(classes.choose(scores[-1], settings.missed_fault_cost))
     return Trial(_tested(examples, folds), np.concatenate(predicted), np.concatenate(scores), svms)
 

@@ -37,7 +37,7 @@ class Spectrum:
 
     def line_at(self, frequency_hz: float) -> int:
         """The first line at or above the frequency; one past the last if there is none."""
-        return min(int(np.ceil(frequency_hz / self.line_hz)), self.lines.shape[-1])
+        return min(int(np.ceil(frequency_hz / self.line_hz)), int(self.lines.shape[-1]))
 
     def envelope(self, low_hz: float, high_hz: float) -> tuple[Floats, float]:
         """The envelope of one band in each window, and the envelope's own sample rate."""
@@ -85,7 +85,7 @@ def decibels(power: Floats) -> Floats:
 def pack_levels(power_g2: Floats) -> NDArray[np.uint8]:
     """Mean squares as one byte each: RMS from a millionth of g to 90 g, in steps of 7%."""
     steps = (decibels(power_g2) - _FLOOR_DB) / _STEP_DB
-    return np.rint(np.clip(steps, 0, 255)).astype(np.uint8)
+    return np.asarray(np.rint(np.clip(steps, 0, 255)), dtype=np.uint8)
 
 
 def unpack_levels(stored: bytes | NDArray[np.uint8]) -> NDArray[np.float64]:
