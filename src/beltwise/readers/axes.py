@@ -21,6 +21,7 @@ _WIDEST_BELT_MM = 10_000
 _SERIALS = (30_000, 70_000)
 _POSITION_PREFIX = re.compile(r"^(?:pos(?:ition)?|point|pt|p|x|at|@)[ _=.:#]*(?=[0-9])", re.I)
 _POSITION_WORD = re.compile(r"\b(?:pos|position|distance|edge|across|offset|mm)\b", re.I)
+_POINT_WORD = re.compile(r"(?:measur\w+ )?points?$", re.I)
 _DATE_WORD = re.compile(r"\b(?:dates?|survey|tested)\b", re.I)
 _ANNOTATION = re.compile(
     r"\b(?:min|minimum|max|maximum|avg|ave|average|mean|median|std|stdev|sd|range|total|sum|count"
@@ -130,8 +131,11 @@ def _names(cell: Cell, across: str, vocabulary: Vocabulary) -> bool:
     if not isinstance(cell, str) or is_on_axis(cell, across):
         return False
     down, word = (POSITION, _POSITION_WORD) if across == DATE else (DATE, _DATE_WORD)
-    name = vocabulary.name(cell)
-    return name == down or (name is None and word.search(cell.replace("_", " ")) is not None)
+    if name := vocabulary.name(cell):
+        return name == down
+    # `Belt width (mm)` and `Report date:` are labels.
+    text = tidy(cell).replace("_", " ")
+    return bool(word.search(text)) and not re.search(r"^(?:belt )?width|:$", text.lower())
 
 
 def _head(
@@ -144,7 +148,7 @@ def _head(
     heads = []
     for index in left:
         first = next((n for n, r in enumerate(below) if is_on_axis(r.at(index), down)), None)
-        if first is None or any(_outranks(r, across, span) for r in below[:first]):
+        if first is None or any(_outranks(r, across) for r in below[:first]):
             continue
         stack = [row, *below[:first], *rows[max(number - 1, 0) : number]]
         texts = [text_of(each.at(index)) for each in stack]
@@ -159,28 +163,30 @@ def _claim(head: Head, vocabulary: Vocabulary) -> tuple[bool, bool]:
     return named, _names(head.corner, head.across, vocabulary)
 
 
-def _outranks(row: Row, across: str, span: range) -> bool:
+def _outranks(row: Row, across: str) -> bool:
     """Whether a lower row is the real head, and the one above it a label with a date."""
-    typed = [cell for cell in row.cells if cell and is_date(cell) and position_of(cell) is None]
-    return across == DATE and any(not isinstance(c, float) and len(str(c)) > 5 for c in typed)
+    dated = (cell and is_date(cell) and not text_of(cell).isdigit() for cell in row.cells)
+    return across == DATE and any(dated)
 
 
 def _can_head(row: Row, across: str, span: range, left: range, vocabulary: Vocabulary) -> bool:
+    """Whether a row's dates or numbers are an axis, and not labelled values or tonnages."""
+    named = any(
+        vocabulary.name(cell) in (DATE, POSITION) or _names(cell, across, vocabulary)
+        for cell in row.cells[left.start : left.stop]
+    )
     beside = next((row.cells[i] for i in reversed(left) if text_of(row.cells[i])), "")
-    axis_named = vocabulary.name(beside) in (DATE, POSITION) or _names(beside, across, vocabulary)
+    other = is_annotation(beside, vocabulary) and not _POINT_WORD.match(text_of(beside))
+    cells = row.cells[span.start : span.stop]
+    marks = [index for index, cell in enumerate(cells) if is_on_axis(cell, across)]
+    interrupted = sum(cell != "" for cell in cells[: marks[-1] + 1]) >= 1.5 * len(marks)
     if across == DATE:
-        dates = [row.cells[index] for index in span if is_date(row.cells[index])]
-        serials = all(text_of(cell).isdigit() for cell in dates)
-        is_label = vocabulary.name(beside) == "install_date" or str(beside).rstrip().endswith(":")
-        counted = serials and is_annotation(beside, vocabulary)
-        named_left = any(_names(row.cells[index], across, vocabulary) for index in left)
-        return axis_named or named_left or not (counted or (is_label and len(dates) == 1))
-    positions = [at for index in span if (at := position_of(row.cells[index])) is not None]
+        return named or not (other or interrupted or (beside != "" and len(marks) == 1))
+    positions = [position_of(cells[index]) or 0.0 for index in marks]
     rising = [later > earlier for earlier, later in pairwise(positions)]
     in_order = max(rising.count(True), rising.count(False)) >= 0.8 * len(rising)
     distinct = len(set(positions)) >= max(2, len(positions) / 2)
-    named = any(vocabulary.name(row.cells[index]) in (DATE, POSITION) for index in left)
-    return distinct and (named or (in_order and (axis_named or not str(beside).endswith(":"))))
+    return distinct and (named or (in_order and not other and not interrupted))
 
 
 def _starts_anew(head: Head, earlier: Head, vocabulary: Vocabulary) -> bool:

@@ -12,9 +12,13 @@ import pyarrow.compute as pc
 
 from beltwise.errors import RefusedFile, UsageError
 from beltwise.readers.files import read_file
+from beltwise.readers.formats import open_sheets, refusing
 from beltwise.readers.kinds import KINDS, VIBRATION, VIBRATION_WITH_SAMPLES, Kind
+from beltwise.readers.layout import SheetLayout
 from beltwise.readers.limits import check_file_size
 from beltwise.readers.result import FileReading
+from beltwise.readers.vocabulary import vocabulary_of
+from beltwise.settings import Settings
 from beltwise.site import Site
 
 _IDS_SHOWN = 8
@@ -63,30 +67,22 @@ def _kind_by_folder(path: Path, site: Site) -> Kind | None:
 def check(path: Path, site: Site, kind: Kind | None) -> Checked:
     check_file_size(str(path), path.stat().st_size, site.settings)
     data = path.read_bytes()
-    kind = kind or _kind_by_folder(path, site)
-    found, refusals = [], []
-    for candidate in [kind] if kind else KINDS.values():
-        packed = candidate is VIBRATION and data.startswith(b"PAR1")
-        try:
-            read_as = VIBRATION_WITH_SAMPLES if packed else candidate
-            found.append(
-                Checked(path, candidate, read_file(read_as, str(path), data, site.settings))
-            )
-        except RefusedFile as error:
-            refusals.append(str(error))
-    # A refusal that is not for want of a header comes from the kind that the file is.
-    telling = [refusal for refusal in refusals if kind or "[columns." not in refusal]
-    best = max(found, key=_fit, default=None)
-    if best and not (telling and _fit(best)[0] < len(KINDS["thickness"].required)):
-        return best
-    unknown = f"{path}: its headers fit no kind of input; give --kind to learn what is missing"
-    raise RefusedFile(telling[0] if telling else unknown)
+    with refusing(str(path)):
+        kind = kind or _kind_by_folder(path, site) or _kind_by_headers(data, site.settings)
+    if kind is VIBRATION and data.startswith(b"PAR1"):
+        kind = VIBRATION_WITH_SAMPLES
+    return Checked(path, kind, read_file(kind, str(path), data, site.settings))
 
 
-def _fit(checked: Checked) -> tuple[int, int]:
-    rows = checked.reading.rows
-    filled = sum(rows[column.name].null_count < rows.num_rows for column in checked.kind.columns)
-    return filled, rows.num_rows
+def _kind_by_headers(data: bytes, settings: Settings) -> Kind:
+    fits = {}
+    for kind in KINDS.values():
+        vocabulary = vocabulary_of(kind, settings)
+        sheets = open_sheets(data, vocabulary, settings)
+        fits[kind] = max((SheetLayout(sheet, vocabulary).fit for sheet in sheets), default=0)
+    if max(fits.values()) <= 0:
+        raise RefusedFile("its headers fit no kind of input; give --kind to learn what is missing")
+    return max(fits, key=fits.__getitem__)
 
 
 def describe(checked: Checked, timezone: str, shown: int) -> str:

@@ -18,7 +18,7 @@ from beltwise.readers.names import convert_names
 from beltwise.readers.numbers import Floats, NumberParser, Numbers
 from beltwise.readers.records import Records, Source
 from beltwise.readers.result import row_schema
-from beltwise.readers.sheets import Integers, Mask, as_list
+from beltwise.readers.sheets import Integers, Mask, as_list, take
 from beltwise.readers.times import ABSENT, Instants, TimeParser, half_converted_date
 from beltwise.readers.units import MILLIMETRES, spelling_key
 
@@ -131,7 +131,7 @@ class _Conversion:
         meaning, poll = source.meaning, self.account.date_order
         if meaning.date_order:
             poll.vote(Readings(meaning.date_order, {meaning.date_order: None}))
-        if not isinstance(source.cells, pa.Array) and (day := half_converted_date(source.cells)):
+        if day := half_converted_date(source.cells):
             raise RefusedFile(
                 f"{self._find(source, str(day))}: {day} seems to have its day and month swapped: "
                 "a spreadsheet set to the other order converted the dates that it could and "
@@ -245,7 +245,7 @@ def _end_after_start(start: _Converted, end: _Converted) -> pa.Array:
 
 
 def _cell(source: Source, row: int) -> Cell:
-    return as_list(source.cells[row : row + 1])[0]
+    return as_list(take(source.cells, np.array([row])))[0]
 
 
 def _is_null(values: pa.Array) -> Mask:

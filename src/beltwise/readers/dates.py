@@ -35,8 +35,20 @@ _MONTH_NAMES = (
 _MONTHS = {name: n for n, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 # Only abbreviations that mean one thing the world over.
 _ZONE_HOURS = {
-    "z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "sast": 2, "brt": -3,
-    "awst": 8, "acst": 9.5, "acdt": 10.5, "aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13,
+    "z": 0,
+    "utc": 0,
+    "gmt": 0,
+    "cet": 1,
+    "cest": 2,
+    "sast": 2,
+    "brt": -3,
+    "awst": 8,
+    "acst": 9.5,
+    "acdt": 10.5,
+    "aest": 10,
+    "aedt": 11,
+    "nzst": 12,
+    "nzdt": 13,
 }
 _ZONE = re.compile(
     rf"(?P<name>{'|'.join(_ZONE_HOURS)})? ?"
@@ -50,8 +62,10 @@ _CLOCK = re.compile(
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 _DAY_THEN_CLOCK = re.compile(
     r"(?P<day>[0-9]{8}|(?:[0-9]{1,4}(?:st|nd|rd|th)?|[^\W\d]{3,10})"
-    r"(?:(?:[-/., 年月]{1,3}| of | de )?[^\W\d]{3,10}|(?:[-/., 年月]{1,3}| de |(?<=[a-z]))"
-    r"'?[0-9]{1,4}(?:st|nd|rd|th)?){2})[.日]?(?:(?:[ ,_t]|(?<=[0-9]{4}):|,? at |,? -? ?)(?P<clock>[0-9].*))?"
+    r"(?:(?:[-/., 年月]{1,3}| of | de )?[^\W\d]{3,10}"
+    r"|(?:[-/., 年月]{1,3}| de |(?<=[a-z]))"
+    r"'?[0-9]{1,4}(?:st|nd|rd|th)?){2})[.日]?"
+    r"(?:(?:[ ,_t]|(?<=[0-9]{4}):|,? at |,? -? ?)(?P<clock>[0-9].*))?"
 )
 _CLOCK_THEN_DAY = re.compile(r"([0-9]{1,2}:[0-9:]{2,5}(?: ?[ap]m)?),? (.{6,})")
 _YEAR_AFTER_CLOCK = re.compile(r"([a-z]{3} [0-9]{1,2}) ([0-9:]{5,8}(?: [a-z]+)?) ([0-9]{4})")

@@ -139,10 +139,16 @@ class _Splitter:
                 cells = _split(record, self.separator)
                 # Two stray quotes can swallow the whole rows between them.
                 whole = sum(each.count(self.separator) >= len(cells) - 1 > 0 for each in taken)
-                if len(taken) == 1 or whole < 2:
+                if len(taken) == 1 or (whole < 2 and self._is_strictly_quoted(record)):
                     return Row(number, cells, extra_lines=len(taken) - 1)
                 break
         return Row(number, taken[0].split(self.separator), _UNCLOSED)
+
+    def _is_strictly_quoted(self, record: str) -> bool:
+        reader = csv.reader([record], delimiter=self.separator, skipinitialspace=True, strict=True)
+        with suppress(csv.Error):
+            return bool(next(reader))
+        return False
 
     def block(self, text: str, lines: Integers, width: int) -> Block:
         text = text.removesuffix("\n")

@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from beltwise.readers.cells import Cell, Unreadable
 from beltwise.readers.conventions import Poll, Readings
-from beltwise.readers.sheets import Cells, Integers, Mask, as_list, is_arrow_text
+from beltwise.readers.sheets import Cells, Coded, Integers, Mask, as_list, is_arrow_text
 
 T = TypeVar("T")
 Faults = dict[int, str]
@@ -45,6 +45,10 @@ def encode(cells: Cells) -> tuple[Sequence[Cell], Integers]:
     if isinstance(cells, pa.Array):
         encoded = pc.dictionary_encode(cells, null_encoding="encode")
         return as_list(encoded.dictionary), encoded.indices.to_numpy().astype(np.int64)
+    if isinstance(cells, Coded):
+        # A cell that no row uses, such as the date of a survey to come, has no say.
+        used = np.bincount(cells.codes, minlength=len(cells.cells)).tolist()
+        return [c if uses else "" for c, uses in zip(cells.cells, used, strict=True)], cells.codes
     index = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
     return list(index), np.fromiter(map(index.__getitem__, cells), np.int64, len(cells))
 
@@ -94,7 +98,9 @@ def matching(cells: Cells, pattern: str) -> Mask:
     if isinstance(cells, pa.Array):
         return np.zeros(len(cells), dtype=bool)
     search = re.compile(pattern).search
-    return np.array([isinstance(c, str) and search(c) is not None for c in cells], dtype=bool)
+    return np.array(
+        [isinstance(c, str) and search(c) is not None for c in as_list(cells)], dtype=bool
+    )
 
 
 def text_bytes(texts: pa.Array) -> tuple[NDArray[np.uint8], NDArray[np.int32]]:

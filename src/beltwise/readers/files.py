@@ -1,37 +1,21 @@
 """Read one file of any kind and format."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-import pyarrow as pa
 
 from beltwise.errors import RefusedFile
 from beltwise.readers.account import Account, Rejection
 from beltwise.readers.contents import Contents, find_contents
 from beltwise.readers.conventions import WORDS, Poll, date_order_poll, decimal_mark_poll
-from beltwise.readers.delimited import DelimitedText
+from beltwise.readers.formats import open_sheets, refusing
 from beltwise.readers.kinds import KINDS, THICKNESS, Kind
 from beltwise.readers.limits import check_file_size
 from beltwise.readers.result import FileReading
-from beltwise.readers.sheets import Sheet
-from beltwise.readers.text import NOT_TEXT
-from beltwise.readers.vocabulary import Vocabulary, vocabulary_of
-from beltwise.readers.workbooks import open_workbook
+from beltwise.readers.vocabulary import vocabulary_of
 from beltwise.settings import Settings
 
 READER_VERSION = 1
 """Raise this when a change reads some file differently, and sites will read theirs again."""
 
-_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_NOT_TABLES = {
-    (b"%pdf",): "it is a PDF; ask for the workbook that it was printed from",
-    (b"\x89png", b"\xff\xd8\xff", b"gif8"): "it is a picture",
-    (b"\x1f\x8b", b"7z\xbc", b"rar!"): "it is an archive; unpack it",
-    (b"<?xml", b"<html", b"<!doctype", b"<table", b"mime-version"): (
-        "it is a web page or XML; open it in a spreadsheet and save it as xlsx"
-    ),
-}
 _SURVEY_SETTINGS = {"thickness_unit", "position_unit", "thickness_measure"}
 
 
@@ -49,8 +33,8 @@ def read_file(kind: Kind | str, name: str, data: bytes, settings: Settings) -> F
     """Read a file, whose format is found from its content. `name` is only for messages."""
     vocabulary = vocabulary_of(_kind(kind), settings)
     check_file_size(name, len(data), settings)
-    with _naming(name):
-        sheets = _open(data, vocabulary, settings)
+    with refusing(name):
+        sheets = open_sheets(data, vocabulary, settings)
         contents = find_contents(sheets, vocabulary, settings.reading.skip_sheets)
         polls = date_order_poll(settings), decimal_mark_poll(settings)
         account = _read(contents, Account(vocabulary.kind, settings, *polls))
@@ -64,33 +48,6 @@ def read_file(kind: Kind | str, name: str, data: bytes, settings: Settings) -> F
 
 def _kind(kind: Kind | str) -> Kind:
     return KINDS[kind] if isinstance(kind, str) else kind
-
-
-@contextmanager
-def _naming(name: str) -> Iterator[None]:
-    try:
-        yield
-    except RefusedFile as error:
-        raise RefusedFile(f"{name}: {error}") from None
-    except UnicodeError:
-        raise RefusedFile(f"{name}: {NOT_TEXT}") from None
-    except (pa.ArrowException, OSError, OverflowError) as error:
-        raise RefusedFile(f"{name}: it is damaged or incomplete ({error})") from None
-
-
-def _open(data: bytes, vocabulary: Vocabulary, settings: Settings) -> list[Sheet]:
-    if data.startswith(_WORKBOOK_SIGNATURES):
-        summed = any(column.name == "tonnes" for column in vocabulary.kind.columns)
-        return open_workbook(data, settings.reading, repeat_numbers=not summed)
-    if data.startswith(b"PAR1"):
-        from beltwise.readers.parquet import ParquetTable
-
-        return [ParquetTable(data, settings.reading)]
-    opening = data[:200].removeprefix(b"\xef\xbb\xbf").lstrip().lower()
-    for signatures, reason in _NOT_TABLES.items():
-        if opening.startswith(signatures):
-            raise RefusedFile(reason)
-    return [DelimitedText(data, vocabulary.meaning)]
 
 
 def _read(contents: Contents, account: Account) -> Account:

@@ -98,10 +98,12 @@ def is_value(cell: Cell) -> bool:
 
 
 def _best_reading(rows: Sequence[Row], start: int, vocabulary: Vocabulary) -> Header | None:
-    if not any(cell and not is_value(cell) for cell in rows[start].cells):
+    words = sum(isinstance(cell, str) and cell != "" for cell in rows[start].cells)
+    kind = vocabulary.kind
+    if words < sum(column.name not in kind.labelled for column in kind.required):
         return None
     header = header_of(rows[start], vocabulary)
-    below = [row for row in rows[start + 1 : start + 3]]
+    below = rows[start + 1 : start + 3]
     if below and not any(map(is_value, below[0].cells)):
         stacked = _stacked(header, below[0])
         alone = max(len(header.fields), len(header_of(below[0], vocabulary).fields))

@@ -19,7 +19,8 @@ _PAIR_SEPARATOR = re.compile(r"\s{2,}|[;|\n]|, (?=[^,:]+:)")
 _UNIT_WORD = r"(mm|cm|inch|inches|ins?|millimet(?:re|er)s|thou|mils)"
 _UNIT_STATEMENT = re.compile(
     rf"(?:readings?|values?|measurements?|dimensions|thickness(?:es)?|cover|wear|units?|report"
-    rf"|survey)(?: (?:are|is|shown|given|recorded))*(?: in|:|,| -)? ?[(\[ ]{_UNIT_WORD}(?:[)\].,]|$)",
+    rf"|survey)(?: (?:are|is|shown|given|recorded))*"
+    rf"(?: in|:|,| -)? ?[(\[ ]{_UNIT_WORD}(?:[)\].,]|$)",
 )
 _MEASURE_STATEMENT = re.compile(
     r"^(?:note:? )?(?:all )?(?:measure|measured|readings?|values?)(?: are| is| show|:) (.+)"

@@ -57,6 +57,18 @@ class SheetLayout:
     def has_table(self) -> bool:
         return self._first is not None
 
+    @property
+    def fit(self) -> int:
+        """How well the sheet suits its kind, to compare with other kinds."""
+        if self._first is None:
+            return 0
+        header = self._first.header
+        return (
+            len(THICKNESS.required)
+            if self._first.heads
+            else len(header.fields) - len(header.missing)
+        )
+
     def as_cover(self) -> Surroundings:
         """What a sheet without a table says of the others."""
         return self._footnotes(self.top)
@@ -143,7 +155,7 @@ class SheetLayout:
             body = rows[start.first + len(start.header.rows) : stop]
             records = [number for number, row in enumerate(body) if start.is_record(row)]
             if not records:
-                above = [*above, *body]
+                above = [*above, *start.header.rows, *body]
                 continue
             margin = body[: records[0]] if start.heads else []
             for head, span in _side_by_side(start.heads):

@@ -20,11 +20,12 @@ from beltwise.readers.axes import (
 )
 from beltwise.readers.cells import Cell, holds_no_value, is_error, text_of
 from beltwise.readers.conversion import convert
+from beltwise.readers.distinct import encode
 from beltwise.readers.headers import is_value
 from beltwise.readers.kinds import THICKNESS
 from beltwise.readers.labels import Surroundings
 from beltwise.readers.records import Records, Source
-from beltwise.readers.sheets import Row, Sheet
+from beltwise.readers.sheets import Coded, Row, Sheet, as_list
 from beltwise.readers.units import MILLIMETRES, spelling_key
 from beltwise.readers.vocabulary import Meaning, Vocabulary
 
@@ -60,37 +61,33 @@ class Matrix:
     def records(self) -> Records:
         head, columns = self.head, self._reading_columns()
         rows = [row for row in self.body if self._holds_readings(row, columns)]
-        places = [(row, index) for row in rows for index in columns if row.at(index) != ""]
-        letters = {index: self.sheet.letters(index) for index in columns}
+        grid = np.empty((len(rows), len(columns)), dtype=object)
+        for number, row in enumerate(rows):
+            grid[number] = row.pick(columns)
+        down, along = np.nonzero(grid != "")
+        lines = np.array([row.line for row in rows], dtype=np.int64)[down]
+        indices = np.array(columns, dtype=np.int64)[along]
 
-        def along_row(meaning: Meaning, index: int) -> Source:
-            label = position_label if meaning.column.name == POSITION else _unchanged
-            by_line = {row.line: label(row.at(index)) for row in rows}
-            cells = [by_line[row.line] for row, _ in places]
-            return Source(meaning, cells, lambda n: (places[n][0].line, index))
+        def from_column(name: str, index: int) -> Source:
+            cells = Coded([_label(name, row.at(index)) for row in rows], down)
+            return Source(self._meaning(name), cells, lambda n: (int(lines[n]), index))
 
-        label = position_label if head.across == POSITION else _unchanged
-        headings = {index: label(head.row.at(index)) for index in columns}
-        sources = {
-            **{n: along_row(Meaning(THICKNESS.column(n)), i) for n, i in self.key_columns.items()},
-            head.down: along_row(self._axis_meaning(head.down), head.anchor),
-            head.across: Source(
-                self._axis_meaning(head.across),
-                [headings[index] for _, index in places],
-                lambda n: (head.row.line, places[n][1]),
-            ),
-            _READING: Source(
-                Meaning(THICKNESS.column(_READING)),
-                [row.cells[index] for row, index in places],
-                lambda n: (places[n][0].line, places[n][1]),
-            ),
-        }
-        return Records(
-            self.sheet,
-            np.array([row.line for row, _ in places], dtype=np.int64),
-            sources,
-            [f"{letters[index]}{row.line}" for row, index in places],
-        ).completed(self.around, self.vocabulary)
+        sources = {name: from_column(name, index) for name, index in self.key_columns.items()}
+        sources[head.down] = from_column(head.down, head.anchor)
+        sources[head.across] = Source(
+            self._meaning(head.across),
+            Coded([_label(head.across, cell) for cell in head.row.pick(columns)], along),
+            lambda n: (head.row.line, int(indices[n])),
+        )
+        sources[_READING] = Source(
+            Meaning(THICKNESS.column(_READING), factor=self._factor_under_head(columns)),
+            grid[down, along].tolist(),
+            lambda n: (int(lines[n]), int(indices[n])),
+        )
+        letters, numbers = [self.sheet.letters(i) for i in columns], [str(r.line) for r in rows]
+        addresses = np.array(letters, dtype=object)[along] + np.array(numbers, dtype=object)[down]
+        records = Records(self.sheet, lines, sources, addresses.tolist())
+        return records.completed(self.around, self.vocabulary)
 
     @property
     def key_columns(self) -> dict[str, int]:
@@ -103,7 +100,7 @@ class Matrix:
         """The belt, date and position of each reading, as written."""
         sources = self.records.sources
         names = [name for name in (*_KEYS[:2], DATE, POSITION) if name in sources]
-        return frozenset(zip(*(sources[name].cells for name in names), strict=True))
+        return frozenset(zip(*(as_list(sources[name].cells) for name in names), strict=True))
 
     @property
     def signs_of_derivation(self) -> int:
@@ -113,22 +110,27 @@ class Matrix:
 
     def _reading_columns(self) -> list[int]:
         """Those under a date or position, and those with numbers under a heading gone wrong."""
-        head = self.head
-        rows = [row for row in self.body if is_on_axis(row.at(head.anchor), head.down)]
-        # A first heading that cannot be read lies before the span.
-        start = head.anchor + 1 if head.span.start - head.anchor <= 3 else head.span.start
-        end = max((len(row.cells) for row in rows), default=0)
-        stop = max(end, head.span.stop) if head.span.stop == len(head.row.cells) else head.span.stop
+        head, span = self.head, self.head.span
+        # A first heading that cannot be read lies before the span, and a last one may be missing.
+        first = not any(
+            is_on_axis(c, head.across) for c in head.row.cells[head.anchor : span.start]
+        )
+        widest = max(len(row.cells) for row in (head.row, *self.body))
+        start = head.anchor + 1 if first else span.start
         columns = []
-        for index in range(start, stop):
+        for index in range(start, widest if span.stop == len(head.row.cells) else span.stop):
             heading = head.row.at(index)
-            if is_on_axis(heading, head.across):
+            attached = text_of(heading) or index < span.start or index - 1 in columns
+            if is_on_axis(heading, head.across) or (attached and self._has_readings_under(index)):
                 columns.append(index)
-            elif not is_annotation(heading, self.vocabulary):
-                cells = [row.at(index) for row in rows]
-                if _looks_measured(cells, heading) and (text_of(heading) or index - 1 in columns):
-                    columns.append(index)
         return columns
+
+    def _has_readings_under(self, index: int) -> bool:
+        heading = self.head.row.at(index)
+        if is_annotation(heading, self.vocabulary):
+            return False
+        rows = [row for row in self.body if is_on_axis(row.at(self.head.anchor), self.head.down)]
+        return _looks_measured([row.at(index) for row in rows], heading)
 
     def _holds_readings(self, row: Row, columns: list[int]) -> bool:
         heading = row.at(self.head.anchor)
@@ -139,45 +141,53 @@ class Matrix:
         before = row.cells[: min(columns, default=0)]
         if any(is_annotation(cell, self.vocabulary) for cell in before):
             return False
-        return _looks_measured([row.at(index) for index in columns], heading)
+        return _looks_measured(row.pick(columns), heading)
 
-    def _axis_meaning(self, axis: str) -> Meaning:
-        """The axis, with any unit that the corner or a caption gives it."""
-        plain = Meaning(THICKNESS.column(axis))
-        for text in (
-            self.head.corner,
-            *self.head.row.texts()[: self.head.span.start],
-            *self.around.captions,
-        ):
+    def _factor_under_head(self, columns: list[int]) -> float | None:
+        """That of a row of units between the head and the readings."""
+        units = {spelling_key(c) for c in self.body[0].pick(columns) if isinstance(c, str)} - {""}
+        return MILLIMETRES.get(units.pop()) if len(units) == 1 else None
+
+    def _meaning(self, name: str) -> Meaning:
+        """A column, with any unit or date order that the corner or a caption gives it."""
+        head, plain = self.head, Meaning(THICKNESS.column(name))
+        under_corner = f"{head.corner} ({text_of(self.body[0].at(head.anchor))})"
+        meaning = self.vocabulary.meaning(under_corner)
+        if meaning and meaning.column is plain.column and meaning.factor and not meaning.problem:
+            return meaning
+        for text in (head.corner, *head.row.cells[: head.span.start], *self.around.captions):
             meaning = self.vocabulary.meaning(text)
-            if meaning and meaning.column.name == axis:
+            if meaning and meaning.column is plain.column:
                 if meaning.problem:
-                    where = self.sheet.locate(self.head.row.line)
+                    where = self.sheet.locate(head.row.line)
                     raise RefusedFile(f"{where}: in '{text}', {meaning.problem}")
                 if meaning.factor or meaning.date_order:
                     return meaning
-            elif axis == POSITION and (unit := _POSITION_UNIT.search(text)):
-                if factor := MILLIMETRES.get(spelling_key(unit[1])):
-                    return replace(plain, factor=factor)
+            elif name == POSITION and (factor := _position_factor(text_of(text))):
+                return replace(plain, factor=factor)
         return plain
 
     def _check_not_numbered(self) -> None:
         source = self.records.sources[POSITION]
-        labels = set(source.cells)
+        labels, _ = encode(source.cells)
         positions = {at for at in map(position_of, labels) if at is not None}
-        counted = len(positions) > 2 and positions == set(range(1, len(positions) + 1))
-        has_unit = source.meaning.factor not in (None, 1) or any(
-            re.search(r"[0-9] ?[a-z\"]", text_of(label)) for label in labels
-        )
-        if counted and not has_unit:
+        if len(positions) < 3 or positions != set(range(1, len(positions) + 1)):
+            return
+        in_labels = any(re.search(r"[0-9] ?[a-z\"]", text_of(label)) for label in labels)
+        if source.meaning.factor in (None, 1) and not in_labels:
             raise RefusedFile(
                 f"{self.sheet.locate(*source.origin(0))}: the positions are numbered 1, 2, 3; "
                 "give each one's distance from the belt's edge"
             )
 
 
-def _unchanged(cell: Cell) -> Cell:
-    return cell
+def _label(name: str, cell: Cell) -> Cell:
+    return position_label(cell) if name == POSITION else cell
+
+
+def _position_factor(caption: str) -> float | None:
+    unit = _POSITION_UNIT.search(caption)
+    return MILLIMETRES.get(spelling_key(unit[1])) if unit else None
 
 
 def _looks_measured(cells: Sequence[Cell], heading: Cell) -> bool:

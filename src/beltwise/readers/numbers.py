@@ -1,6 +1,7 @@
 """Numbers as people write them: either decimal mark, grouped thousands, units and bounds."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -95,9 +96,20 @@ class NumberParser:
         if isinstance(cells, pa.Array):
             if pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type):
                 return self._scaled(cells.to_numpy(zero_copy_only=False).astype(np.float64))
-        elif set(map(type, cells)) <= {float, int}:
-            return self._scaled(np.array(cells, dtype=np.float64))
+        elif isinstance(cells, Sequence):
+            typed = [cell if type(cell) in (float, int) else np.nan for cell in cells]
+            numbers = self._scaled(np.array(typed, dtype=np.float64))
+            return self._completed(numbers, cells, np.isnan(numbers.values))
         return self._convert_singly(cells)
+
+    def _completed(self, numbers: Numbers, cells: Cells, left: Mask) -> Numbers:
+        """Fill in the rows that were left to be taken singly."""
+        if left.any():
+            rows = np.flatnonzero(left)
+            rest = self._convert_singly(take(cells, rows))
+            numbers.values[rows], numbers.bounds[rows] = rest.values, rest.bounds
+            numbers.faults.update({int(rows[row]): why for row, why in rest.faults.items()})
+        return numbers
 
     def _scaled(self, values: Floats) -> Numbers:
         return Numbers(values * self.factor, np.zeros(len(values), np.int8), {})
@@ -147,11 +159,7 @@ class NumberParser:
             rows = marks.spread(mark.__eq__, False, bool)
             numbers.values[rows] = _cast(texts.filter(rows), mark) * self.factor
             left &= ~rows
-        left_rows = np.flatnonzero(left)
-        rest = self._convert_singly(take(texts, left_rows))
-        numbers.values[left], numbers.bounds[left] = rest.values, rest.bounds
-        numbers.faults.update({int(left_rows[row]): why for row, why in rest.faults.items()})
-        return numbers
+        return self._completed(numbers, texts, left)
 
     def _mark(self, cell: Cell) -> str | Readings[str] | None:
         """The decimal mark of all values shaped like this one, or None to take them singly."""

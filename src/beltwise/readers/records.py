@@ -3,8 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from beltwise.readers.labels import Surroundings
-from beltwise.readers.sheets import Cells, Integers, Sheet
+from beltwise.readers.sheets import Cells, Coded, Integers, Sheet
 from beltwise.readers.vocabulary import Meaning, Vocabulary
 
 
@@ -41,10 +43,10 @@ class Records:
             sources[name] = replace(source, meaning=meaning)
         for name in around.labels.keys() - sources.keys():
             label, meaning = around.labels[name], Meaning(vocabulary.kind.column(name))
-            cells = [label.value] * len(self.lines)
-            sources[name] = Source(meaning, cells, fixed_origin(label.line, label.index))
+            cells = Coded([label.value], np.zeros(len(self.lines), np.int64))
+            sources[name] = Source(meaning, cells, _fixed_origin(label.line, label.index))
         return replace(self, sources=sources)
 
 
-def fixed_origin(line: int, index: int) -> Callable[[int], tuple[int, int]]:
+def _fixed_origin(line: int, index: int) -> Callable[[int], tuple[int, int]]:
     return lambda _: (line, index)

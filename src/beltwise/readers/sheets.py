@@ -13,10 +13,20 @@ from numpy.typing import NDArray
 
 from beltwise.readers.cells import Cell, column_letters, text_of
 
-Cells = Sequence[Cell] | pa.Array
-"""A column. Large ones are Arrow arrays, which are converted without a loop over rows."""
 Integers = NDArray[np.int64]
 Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Coded:
+    """A column that repeats a few cells, as a label or the side of a matrix does."""
+
+    cells: Sequence[Cell]
+    codes: Integers
+
+
+Cells = Sequence[Cell] | Coded | pa.Array
+"""A column. Large ones are Arrow arrays, which are converted without a loop over rows."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +39,10 @@ class Row:
 
     def at(self, index: int) -> Cell:
         return self.cells[index] if index < len(self.cells) else ""
+
+    def pick(self, indices: Sequence[int]) -> list[Cell]:
+        cells, size = self.cells, len(self.cells)
+        return [cells[index] if index < size else "" for index in indices]
 
     @property
     def last_line(self) -> int:
@@ -72,12 +86,16 @@ class Block:
 def take(cells: Cells, indices: Integers) -> Cells:
     if isinstance(cells, pa.Array):
         return cells.take(indices)
+    if isinstance(cells, Coded):
+        return Coded(cells.cells, cells.codes[indices])
     return [cells[index] for index in indices.tolist()]
 
 
 def as_list(cells: Cells) -> Sequence[Cell]:
     if isinstance(cells, pa.Array):
         return ["" if cell is None else cell for cell in cells.to_pylist()]
+    if isinstance(cells, Coded):
+        return [cells.cells[code] for code in cells.codes.tolist()]
     return cells
 
 

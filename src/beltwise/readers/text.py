@@ -13,8 +13,9 @@ NOT_TEXT = "it is not text in UTF-8, UTF-16 or Windows-1252"
 
 def text_opener(data: bytes) -> Callable[[], TextIO]:
     """Gives streams that decode as they are read, with every kind of line end as a newline."""
-    # Tables are mostly digits and punctuation, which the default threshold takes for noise.
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
+    # Tables are not prose. Judged on more than a byte, UTF-8's `≤3` loses to Windows' `â‰¤3`.
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    match = from_bytes(data, cp_isolation=encodings, steps=1, chunk_size=1, threshold=10).best()
     if match is None:
         raise RefusedFile(NOT_TEXT)
     encoding = match.encoding

@@ -1,6 +1,5 @@
 """Columns of times and dates, and the step from a clock's time to UTC."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
@@ -27,7 +26,7 @@ from beltwise.readers.dates import (
     parse_clock,
     parse_moment,
 )
-from beltwise.readers.distinct import Faults, Parsed, parse_column, text_bytes, texts_from
+from beltwise.readers.distinct import Faults, Parsed, encode, parse_column, text_bytes, texts_from
 from beltwise.readers.sheets import Cells, Integers, Mask, is_arrow_text, take
 
 ABSENT = np.iinfo(np.int64).min
@@ -139,13 +138,13 @@ class TimeParser:
         return Moments(micros, clocks.offsets)
 
 
-def half_converted_date(cells: Sequence[Cell]) -> date | None:
+def half_converted_date(cells: Cells) -> date | None:
     """A date whose day and month a spreadsheet seems to have swapped.
 
     Set to the other order, it converts 03/04 wrongly and leaves 23/04 as text. The sign is a
     column that is in better order with the converted dates swapped back.
     """
-    distinct = list(dict.fromkeys(cells))
+    distinct = () if isinstance(cells, pa.Array) else encode(cells)[0]
     converted = [cell for cell in distinct if isinstance(cell, date)]
     if not converted or any(day.day > 12 for day in converted):
         return None

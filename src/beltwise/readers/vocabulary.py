@@ -16,8 +16,8 @@ _LONGEST_HEADER = 120
 _ASIDE = re.compile(r"[(\[]([^)\]]*)[)\]]")
 _ZONE_SUFFIX = re.compile(r"(.*?)[ _](utc|gmt|local|local time)$", re.IGNORECASE)
 # Words that may stand in brackets after a quantity without changing what it is.
-_HARMLESS = frozenset(
-    ["new", "when", "nominal", "from", "edge", "the", "belt", "left", "right", "remaining", "top", "cover", "net", "in", "of"]
+_HARMLESS = re.compile(
+    r"new|when|nominal|from|edge|the|belt|left|right|remaining|top|cover|net|in|of|"
 )
 _MAPPED, _OWN_NAME, _DOUBTFUL = 0, 1, 1000
 
@@ -120,7 +120,7 @@ def _with_unit(meaning: Meaning, aside: str) -> Meaning:
         return replace(meaning, factor=column.units[key])
     if key in ("wear", "total") and column.measures:
         return replace(meaning, measure=key, rank=meaning.rank and _DOUBTFUL)
-    words = {spelling_key(word) for word in aside.split()} - _HARMLESS - {""}
+    words = {word for word in map(spelling_key, aside.split()) if not _HARMLESS.fullmatch(word)}
     if len(words) <= 1 and words <= column.units.keys():
         return replace(meaning, factor=column.units[words.pop()]) if words else meaning
     if meaning.rank == _MAPPED:

@@ -1,0 +1,67 @@
+from collections import Counter
+
+import pytest
+
+from tests.readers.forms import facts, read
+from tests.support import run_cli
+
+LOG = "Start;End;Tonnes;Route\n13/01/2024 08:00;13/01/2024 09:00;1200,5;CV01\n"
+
+
+@pytest.fixture(scope="module")
+def site(make_site):
+    files = {
+        "movements/2024/good.csv": LOG,
+        "movements/bad.csv": LOG + "14/01/2024 08:00;14/01/2024 09:00;lots;CV01\n",
+        "shutdowns/open.csv": "start_date\n01/02/2027\n",
+    }
+    return make_site(files, 'timezone = "Australia/Perth"')
+
+
+def test_it_shows_how_a_file_is_read_and_changes_nothing(site):
+    before = set(site.root.rglob("*"))
+    outcome = run_cli("check", site, "movements/2024/good.csv")
+    assert outcome.code == 0
+    for shown in (
+        "movements, 1 rows read",
+        "Route as equipment_ids",
+        "2024-01-13 08:00:00",
+        "1200.5",
+    ):
+        assert shown in outcome.out
+    assert set(site.root.rglob("*")) == before
+
+
+def test_rejections_and_refusals_give_their_cause_and_status_3(site):
+    outcome = run_cli("check", site, site.inbox)
+    assert outcome.code == 3
+    assert "line 3: tonnes 'lots' is not a number" in outcome.out
+    assert "open.csv: '01/02/2027' (line 2) could be day-first or month-first" in outcome.out
+
+
+def test_outside_the_inbox_the_headers_give_the_kind(site, tmp_path):
+    path = tmp_path / "new.csv"
+    path.write_text(LOG)
+    assert "movements, 1 rows read" in run_cli("check", site, path).out
+    assert run_cli("check", site, path, "--kind", "conveyors").code == 3
+    path.write_text("a,b\n1,2\n")
+    assert "--kind" in run_cli("check", site, path).out
+
+
+@pytest.mark.parametrize("words", [["absent.csv"], ["movements/bad.csv", "--kind", "belt"]])
+def test_wrong_usage(site, words):
+    assert run_cli("check", site, *words).code == 2
+
+
+@pytest.mark.parametrize("kind", ["conveyors", "movements", "thickness"])
+def test_the_typed_example_holds_the_clean_ones_facts(shared, kind):
+    def held(example):
+        paths = (shared / "examples" / example / "inbox" / kind).iterdir()
+        return Counter(
+            str({**row, "section": None}).upper()
+            for path in paths
+            if not path.name.startswith(("~", "Copy"))
+            for row in facts(read(kind, path.read_bytes(), timezone="Australia/Perth"))
+        )
+
+    assert held("typed-site") == held("clean-site")
