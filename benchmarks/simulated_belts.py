@@ -1,6 +1,7 @@
 """A simulated port as the forecast's input, and forecasts of it beside the truth."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -12,44 +13,26 @@ from beltwise_ml.life.forecast import forecast_belts
 from beltwise_ml.life.records import SiteTables
 from beltwise_ml.life.settings import ForecastSettings
 from beltwise_ml.life.site_model import SiteHistory, SiteModel
+from benchmarks.belt_tables import site_tables
 
 
 def port_tables(port: Port, as_of: date) -> SiteTables:
-    """What dbt would publish on `as_of`, made directly so that many dates can be afforded."""
-    today = pd.Timestamp(as_of)
-    belts = _with_belt_id(port.belt_records[port.belt_records["install_date"] <= today])
-    covers = port.conveyors.set_index("conveyor_id")["top_cover_mm"]
-    tonnes = port.true_tonnes.loc[:today].rename_axis(index="date", columns="conveyor_id")
-    throughput = tonnes.melt(value_name="tonnes", ignore_index=False).reset_index()
-    register = port.conveyors.assign(
-        duty_group=port.conveyors["duty"],
-        load_frequency_hz=port.conveyors["belt_speed_m_s"] / port.conveyors["belt_length_m"],
+    today, register = pd.Timestamp(as_of), port.conveyors
+    belts = port.belt_records[port.belt_records["install_date"] <= today]
+    tables = site_tables(
+        register.assign(
+            duty_group=register["duty"],
+            load_frequency_hz=register["belt_speed_m_s"] / register["belt_length_m"],
+        ),
+        port.readings[port.readings["test_date"] <= today],
+        port.true_tonnes.loc[:today],
+        belts.assign(removal_date=belts["removal_date"].where(belts["removal_date"] <= today)),
     )
-    return SiteTables(
-        conveyors=register.reindex(
-            columns=register.columns.union(["min_cover_mm", "lead_time_days"])
-        ),
-        belts=belts.assign(
-            top_cover_mm=belts["conveyor_id"].map(covers),
-            in_service=~(belts["removal_date"] <= today),
-            removal_date=belts["removal_date"].where(belts["removal_date"] <= today),
-        ),
-        belt_sections=pd.DataFrame(
-            columns=["conveyor_id", "section", "install_date", "removal_date", "top_cover_mm"]
-        ),
-        thickness_readings=_with_belt_id(
-            port.readings[port.readings["test_date"] <= today].assign(section_is_named=True)
-        ),
-        conveyor_throughput=throughput[throughput["tonnes"] > 0],
-        movement_log=pd.DataFrame({"first_date": tonnes.index[:1], "last_date": tonnes.index[-1:]}),
-        movement_log_gaps=pd.DataFrame(columns=["start_date", "end_date"]),
+    return replace(
+        tables,
         production_plans=port.plans if as_of >= port.spec.end_date else port.plans[:0],
-        shutdowns=port.shutdowns.merge(port.conveyors[["conveyor_id", "area"]]),
+        shutdowns=port.shutdowns.merge(register[["conveyor_id", "area"]]),
     )
-
-
-def _with_belt_id(frame: pd.DataFrame) -> pd.DataFrame:
-    return frame.assign(belt_id=frame["conveyor_id"] + "@" + frame["install_date"].astype(str))
 
 
 def forecasts_with_truth(port: Port, dates: Sequence[date]) -> pd.DataFrame:

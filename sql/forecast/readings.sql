@@ -1,4 +1,3 @@
--- A section that the file does not name is called after the file and its sheet.
 select
     belt_id,
     section,
@@ -6,6 +5,10 @@ select
     position_mm,
     thickness_mm,
     is_bound,
-    not contains(section, parse_filename(source_file, true)) as section_is_named
+    -- A section that no file names is called after its file and sheet.
+    section in (
+        select surveys.section from raw.surveys
+        where surveys.stated_section is not null and surveys.section is not null
+    ) as section_is_named
 from marts.thickness_readings
 where use_in_forecast and test_date <= $as_of

@@ -152,7 +152,8 @@ def _low_reading_flags(forecast: BeltForecast) -> Iterator[Flag]:
             yield Flag(
                 Status.LOW_READING,
                 f"Nothing else bears out the {latest[lowest]:g} mm read at "
-                f"{surveys.positions_mm[lowest]:g} mm on {date_of(surveys.days[-1])}. Measure again.",
+                f"{surveys.positions_mm[lowest]:g} mm on {date_of(surveys.days[-1])}. "
+                "Measure again.",
             )
 
 

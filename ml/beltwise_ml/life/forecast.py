@@ -16,6 +16,7 @@ from beltwise_ml.life.surveys import Readings, joined
 from beltwise_ml.life.usage import Usage
 
 _BELTS_AT_A_TIME = 256
+_AT_LIMIT_CHANCE = 0.3
 _AT_DECILES = np.searchsorted(LEVELS, DECILES - 1e-9)
 
 
@@ -51,6 +52,10 @@ class BeltForecast:
     @property
     def n_surveys(self) -> int:
         return len(np.unique(self.readings.days))
+
+    @property
+    def baselines(self) -> list[Baseline | None]:
+        return [self.site_practice, self.steepest_line]
 
     def baseline_time(self, baseline: Baseline | None) -> float:
         time = baseline.wear_out_time(self.limit_mm) if baseline else np.inf
@@ -94,8 +99,7 @@ def _forecast_place(model: SiteModel, place: Place, draws: WearDraws) -> PlaceFo
     surveys = stretch.surveys
     seen_day = surveys.days[-1] if len(surveys.days) else stretch.start_day
     outlook = Outlook(draws, usage, seen_day, stretch.start_day, stretch.limit_mm)
-    if surveys.is_bound[-1:].any():
-        outlook = outlook.capped(surveys.thickness_mm[-1][surveys.is_bound[-1]].min())
+    outlook = _heeding_low_readings(outlook, place)
     is_unworn, has_rate = _judge_wear(place, model.scale_error)
     draws_left = outlook.remaining()
     remaining = np.maximum(outlook.quantiles(draws_left), 0)
@@ -107,6 +111,18 @@ def _forecast_place(model: SiteModel, place: Place, draws: WearDraws) -> PlaceFo
         remaining = np.where(is_spent[_AT_DECILES], 0, np.inf)
     times = np.where(times > model.horizon, np.inf, times)
     return PlaceForecast(place, outlook, remaining, times, is_unworn, has_rate)
+
+
+def _heeding_low_readings(outlook: Outlook, place: Place) -> Outlook:
+    """A bound is believed outright. A reading at the limit, unless wild, may well be true."""
+    if place.profile is None:
+        return outlook
+    latest, is_bound = place.stretch.surveys.thickness_mm[-1], place.stretch.surveys.is_bound[-1]
+    if is_bound.any():
+        outlook = outlook.capped(latest[is_bound].min(), 1.0)
+    if (latest[~place.profile.wild[-1]] <= outlook.limit_mm).any():
+        outlook = outlook.capped(outlook.limit_mm, _AT_LIMIT_CHANCE)
+    return outlook
 
 
 def _judge_wear(place: Place, scale_error: float) -> tuple[bool, bool]:

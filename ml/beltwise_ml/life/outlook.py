@@ -11,7 +11,7 @@ from beltwise_ml.life.wear_path import UNLOGGED_SD
 
 LEVELS = np.arange(1, 200) / 200
 DECILES = np.array([0.1, 0.5, 0.9])
-_BELOW_A_BOUND_MM = 0.05
+_JUST_UNDER_MM = 0.05
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,11 @@ class Outlook:
     start_day: float
     limit_mm: float
 
-    def capped(self, bound_mm: float) -> "Outlook":
-        """Given that its last survey read "less than `bound_mm`" somewhere."""
-        cover = np.minimum(self.draws.cover_mm, bound_mm - _BELOW_A_BOUND_MM)
+    def capped(self, most_mm: float, chance: float) -> "Outlook":
+        """With at least that chance of having had under `most_mm` left when last seen."""
+        cover = self.draws.cover_mm
+        capped = cover <= self.quantiles(cover, np.array([chance]))
+        cover = np.where(capped, np.minimum(cover, most_mm - _JUST_UNDER_MM), cover)
         return replace(self, draws=replace(self.draws, cover_mm=cover))
 
     def quantiles(self, values: Floats, levels: Floats = DECILES) -> Floats:

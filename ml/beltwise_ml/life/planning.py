@@ -57,7 +57,7 @@ def plan_replacement(forecast: BeltForecast, day: int, settings: ForecastSetting
 
 
 def next_survey_day(forecast: BeltForecast, day: int, settings: ForecastSettings) -> float:
-    """By half the cautious remaining life, as pipe inspection does, and never after the interval."""
+    """By half the cautious remaining life, as in pipe inspection, or sooner by the interval."""
     seen = [place.outlook.seen_day for place in forecast.places]
     last = min(seen, default=forecast.belt.install_day)
     gap = np.clip(

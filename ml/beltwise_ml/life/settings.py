@@ -38,3 +38,6 @@ class ForecastSettings(Section):
     horizon_years: int = Field(
         30, ge=1, le=100, description="No wear-out date is given further ahead than this."
     )
+    backtest_dates: int = Field(
+        24, ge=1, le=1000, description="Most past dates that `beltwise backtest` replays."
+    )
