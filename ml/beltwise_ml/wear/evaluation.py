@@ -17,7 +17,7 @@ from beltwise_ml.wear.validation.cross_validation import cross_validate, fitted_
 from beltwise_ml.wear.validation.dataset import Dataset
 from beltwise_ml.wear.validation.summary import Evaluation, summarise
 
-__all__ = ["Evaluation", "evaluate"]
+__all__ = ["Evaluation", "check_columns", "evaluate"]
 
 # With fewer, a training fold would be a single group, and nothing could be held out of it.
 MIN_GROUPS = 4
@@ -43,7 +43,7 @@ def evaluate(
     settings = settings or WearModelSettings()
     if predictors is None:
         predictors = [name for name in table.columns if name not in (target, group)]
-    _check_columns(table, target, group, predictors)
+    _check_roles(table, target, group, predictors)
     table = table.replace([np.inf, -np.inf], np.nan).dropna(subset=[target, group])
     _check_groups(table[group], settings.folds)
     data = Dataset.of(table[list(dict.fromkeys(predictors))], table[target], table[group])
@@ -53,11 +53,15 @@ def evaluate(
     return summarise(data, cross_validate(data, algorithms, settings, advance))
 
 
-def _check_columns(table: pd.DataFrame, target: str, group: str, predictors: Sequence[str]) -> None:
-    for name in (target, group, *predictors):
+def check_columns(table: pd.DataFrame, names: Sequence[str]) -> None:
+    for name in names:
         if name not in table.columns:
-            columns = ", ".join(map(str, table.columns))
-            raise DataError(f"There is no column {name!r}. The columns are: {columns}.")
+            columns = ", ".join(map(repr, table.columns))
+            raise DataError(f"There is no column {name!r}. The columns are {columns}.")
+
+
+def _check_roles(table: pd.DataFrame, target: str, group: str, predictors: Sequence[str]) -> None:
+    check_columns(table, [target, group, *predictors])
     if table.columns.has_duplicates:
         raise DataError(f"Two columns are named {table.columns[table.columns.duplicated()][0]!r}.")
     if target == group or target in predictors:

@@ -1,6 +1,7 @@
 """The model that is registered: from a conveyor's design to a wear rate and its range."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,18 @@ _MAX_REFERENCE_ROWS = 500
 _LEAST_WIDENING_FOR_A_GAP = 1.03
 _WIDENING_FOR_UNSEEN_DUTY = 1.3
 _MOST_WIDENING_OUTSIDE = 3.0
+
+
+class Baseline(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+    """One of the paper's fitted models, made to take a DataFrame of the predictors."""
+
+    def __init__(self, model: Any, coding: Coding) -> None:
+        self.model = model
+        self.coding = coding
+
+    def predict(self, X: pd.DataFrame) -> Floats:
+        rates: Floats = self.model.predict(self.coding.encode(predictor_table(X)))
+        return rates
 
 
 class WearModel(RegressorMixin, BaseEstimator):  # type: ignore[misc]

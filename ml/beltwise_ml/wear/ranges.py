@@ -15,7 +15,7 @@ _KNEES = np.array([0.1, 0.25, 0.5, 1, 2, 4, 100])
 
 @dataclass(frozen=True)
 class Ranges:
-    """An error is a multiple of hypot(predicted, knee), and its quantiles are `below` and `above`."""
+    """`below` and `above` are quantiles of error, as multiples of hypot(predicted, knee)."""
 
     knee: float
     below: float

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from sklearn.dummy import DummyRegressor
 from threadpoolctl import threadpool_limits
 
 from beltwise_ml.errors import DataError
 from beltwise_ml.wear import effects
 from beltwise_ml.wear.arrays import Floats
-from beltwise_ml.wear.model import WearModel
+from beltwise_ml.wear.linear import LeastSquares
+from beltwise_ml.wear.model import Baseline, WearModel
 from beltwise_ml.wear.predictors import CONVEYOR, STD_ERR, TARGET, predictor_table
 from beltwise_ml.wear.ranges import Ranges, coverage
 from beltwise_ml.wear.settings import WearModelSettings
@@ -26,6 +28,8 @@ class Study:
     """As used: a small site has fewer folds and repeats than it asked for."""
     evaluation: Evaluation
     model: WearModel
+    baselines: dict[str, Baseline]
+    """The paper's three algorithms, fitted to every belt."""
     range_coverage: float
     held_out: pd.DataFrame
     effects: pd.DataFrame
@@ -55,10 +59,16 @@ def run_study(
         forest = algorithms.paper_forest(data, settings, settings.seed).fit(data.coded, data.target)
         models = {"random_forest": forest, "champion": champion}
         dependence = effects.dependence(data, models, belts["belt_id"])
+    baselines = {
+        "null": DummyRegressor().fit(data.coded, data.target),
+        "linear": LeastSquares(data.coding.categorical).fit(data.coded, data.target),
+        "random_forest": forest,
+    }
     return Study(
         settings,
         summarise(data, results),
         WearModel(champion, data.coding, data.coded, ranges, dict(duty_groups or {})),
+        {name: Baseline(model, data.coding) for name, model in baselines.items()},
         coverage(held_out, data.target, data.group),
         judge_belts(belts, held_out.mean(axis=0), ranges, settings.anomaly_std_errs),
         dependence,

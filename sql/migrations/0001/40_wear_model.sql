@@ -308,16 +308,5 @@ comment on column wear_model_figures.caption is 'How to read it.';
 comment on column wear_model_figures.svg is 'The figure as SVG.';
 comment on column wear_model_figures.sort_order is 'The order in which to show the figures.';
 
--- Published, so that `beltwise predict` needs neither MLflow nor the store, which a run locks.
-create view wear_model_saved as
-select
-    version as model_version,
-    saved as skops_file
-from private.models
-where name = 'wear-rate';
-comment on view wear_model_saved is 'One row: a copy of the wear model in use.';
-comment on column wear_model_saved.model_version is 'Its MLflow version, or unregistered.';
-comment on column wear_model_saved.skops_file is 'The model, as saved by skops.';
-
 -- A digest of the tracking address at which the model in use is registered.
 create table private.wear_model_registry (address_digest varchar not null);

@@ -65,6 +65,8 @@ class BayesianRegression(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             if self.log_scale:
                 error = error / size
             else:
+                # The same for all of a group's rows, since it scales the group's effect too.
+                size = (np.bincount(group, size) / np.bincount(group))[group]
                 spread = np.sqrt(0.5 + 0.5 * (size / size.mean()) ** 2)
         scaled = replace(basis, columns=design / spread[:, None])
         self.fit_ = fit_mixed(scaled, target / spread, group, (error / spread / self.unit_) ** 2)

@@ -66,7 +66,7 @@ class _Noise:
 def fit_mixed(
     basis: Expansion, target: Floats, group: Integers, error_variance: Floats
 ) -> MixedFit:
-    """Fit to rows numbered by `group`, from 0 with no gaps. `basis.columns` has the intercept too."""
+    """`group` counts from 0 with no gaps. `basis.columns` starts with the intercept."""
     order = np.argsort(group, kind="stable")
     columns, target, group = basis.columns[order], target[order], group[order]
     error_variance, starts = error_variance[order], np.flatnonzero(np.diff(group, prepend=-1))

@@ -37,6 +37,9 @@ class Dataset:
     ) -> Dataset:
         if target.nunique() < 2:
             raise DataError(f"{target.name} is the same in every row: there is nothing to predict.")
+        # scikit-learn's encoders take NaN for missing text, but not pandas' NA.
+        text = [name for name, kind in predictors.dtypes.items() if kind == "string"]
+        predictors = predictors.infer_objects().astype(dict.fromkeys(text, str))
         coding = Coding.learn(predictors)
         errors = pd.Series(np.nan, target.index) if std_err is None else std_err
         return cls(

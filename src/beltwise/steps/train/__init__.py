@@ -9,7 +9,7 @@ from beltwise.progress import progress
 from beltwise.site import Site
 from beltwise.steps.result import StepResult
 from beltwise.steps.train import registry, tables
-from beltwise.steps.train.predictions import prediction_rows
+from beltwise.steps.train.predictions import export_model, prediction_rows
 from beltwise.warehouse.models import fingerprint, load_model
 from beltwise.warehouse.store import open_store, read_sql, transaction
 from beltwise_ml.errors import DataError
@@ -54,6 +54,8 @@ def run(site: Site, as_of: date) -> StepResult:
         registry.log_unless_logged(site)
     except TrackingError as error:
         return StepResult(summary, failure=f"{error} The next run will log the study again.")
+    finally:
+        export_model(site)
     return StepResult(summary)
 
 
@@ -73,13 +75,14 @@ def _train(
     results["figures"] = draw_figures(results, belts, example_belt, site.settings.simulated)
     predictions = prediction_rows(study.model, tables.UNREGISTERED, conveyors)
     with open_store(site) as store, transaction(store):
-        tables.write_study(store, results, study.model, inputs)
+        tables.write_study(store, results, study, inputs)
         tables.write_nightly(store, belts, predictions)
 
 
 def _skip(site: Site, reason: str) -> StepResult:
     with open_store(site) as store, transaction(store):
         tables.clear(store)
+    export_model(site)
     return StepResult(reason, skipped=True)
 
 

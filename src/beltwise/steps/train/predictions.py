@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from beltwise.errors import BeltwiseError
 from beltwise.site import Site
-from beltwise.warehouse.models import StoredModel
+from beltwise.steps.train.tables import MODEL_NAME
+from beltwise.warehouse.models import StoredModel, load_model
 from beltwise.warehouse.published import open_published
+from beltwise.warehouse.store import open_store
 from beltwise_ml.wear.predictors import CONVEYOR
 
 if TYPE_CHECKING:
@@ -24,17 +27,17 @@ def prediction_rows(model: WearModel, version: str, conveyors: pd.DataFrame) -> 
 
 
 def predict_register(site: Site, register: pd.DataFrame) -> pd.DataFrame:
-    """Predict with the site's published model, for each row of a register.
+    """Predict with the site's model, for each row of a register.
 
     A register does not say what is carried. Where `percent_fines` is not given, a conveyor that
     the site already has takes its own.
     """
+    if not _exported(site).exists():
+        raise BeltwiseError(
+            f"{site.root} has no wear model. `beltwise run` trains one, or says why it cannot."
+        )
+    version, _, saved = _exported(site).read_bytes().partition(b"\n")
     with open_published(site) as published:
-        saved = published.execute(
-            "select model_version, skops_file from wear_model_saved"
-        ).fetchall()
-        if not saved:
-            raise BeltwiseError(f"{site.root} has no wear model. `beltwise status` says why.")
         fines = published.execute(
             "select upper(conveyor_id), percent_fines from conveyors"
         ).fetchall()
@@ -43,5 +46,22 @@ def predict_register(site: Site, register: pd.DataFrame) -> pd.DataFrame:
     own_fines = register[CONVEYOR].astype(str).str.strip().str.upper().map(dict(fines))
     given = register.get("percent_fines", own_fines)
     register = register.assign(percent_fines=given.where(given.notna(), own_fines))
-    stored = StoredModel("", *saved[0])
+    stored = StoredModel("", version.decode(), saved)
     return prediction_rows(stored.model, stored.version, register)
+
+
+def export_model(site: Site) -> None:
+    """Copy the model out of the store, so that predicting neither blocks a run nor waits."""
+    with open_store(site) as store:
+        stored = load_model(store, MODEL_NAME)
+    if stored is None:
+        _exported(site).unlink(missing_ok=True)
+        return
+    draft = _exported(site).with_suffix(".draft")
+    draft.write_bytes(stored.version.encode() + b"\n" + stored.saved)
+    draft.replace(_exported(site))
+
+
+def _exported(site: Site) -> Path:
+    """The model's version on one line, and then the model."""
+    return site.state / "wear-rate.model"

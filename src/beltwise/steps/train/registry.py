@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from beltwise.site import Site
-from beltwise.steps.train.tables import MODEL_NAME, read_study
+from beltwise.steps.train.tables import BASELINES_NAME, MODEL_NAME, read_study
 from beltwise.tracking import LoggedRun, Tracker, location, open_tracker
 from beltwise.warehouse.models import load_model
 from beltwise.warehouse.store import Connection, open_store, transaction
@@ -25,12 +25,15 @@ def log_unless_logged(site: Site) -> None:
         registered_at = store.execute("from private.wear_model_registry").fetchall()
         if still_there and registered_at == [(address,)]:
             return
-        results, stored = read_study(store), load_model(store, MODEL_NAME)
+        champion, baselines = load_model(store, MODEL_NAME), load_model(store, BASELINES_NAME)
+        results = read_study(store)
         results["training_table"] = store.execute("from marts.wear_model_table").df()
-    assert stored is not None
+    assert champion and baselines
     with open_tracker(site) as tracker:
         runs = {name: _log_run(tracker, name, results) for name in results["scores"]["algorithm"]}
-        version = tracker.register(runs["champion"], stored.model, MODEL_NAME)
+        for name, model in baselines.model.items():
+            tracker.log_model(runs[name], model)
+        version = tracker.register(runs["champion"], champion.model, MODEL_NAME)
     with open_store(site) as store, transaction(store):
         _record(store, runs, version, address)
 

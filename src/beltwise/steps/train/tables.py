@@ -15,10 +15,10 @@ from beltwise_ml.wear import exploration
 from beltwise_ml.wear.predictors import CONVEYOR, PREDICTORS
 
 if TYPE_CHECKING:
-    from beltwise_ml.wear.model import WearModel
     from beltwise_ml.wear.study import Study
 
 MODEL_NAME = "wear-rate"
+BASELINES_NAME = "wear-rate-baselines"
 UNREGISTERED = "unregistered"
 
 
@@ -47,12 +47,13 @@ def study_tables(study: Study, belts: pd.DataFrame, as_of: date) -> dict[str, pd
 
 
 def write_study(
-    store: Connection, results: Mapping[str, pd.DataFrame], model: WearModel, inputs: str
+    store: Connection, results: Mapping[str, pd.DataFrame], study: Study, inputs: str
 ) -> None:
     clear(store)
     for name, rows in results.items():
         append_rows(store, f"wear_model_{name}", rows)
-    save_model(store, MODEL_NAME, inputs, UNREGISTERED, model)
+    save_model(store, MODEL_NAME, inputs, UNREGISTERED, study.model)
+    save_model(store, BASELINES_NAME, inputs, UNREGISTERED, study.baselines)
 
 
 def write_nightly(store: Connection, belts: pd.DataFrame, predictions: pd.DataFrame) -> None:
@@ -74,6 +75,7 @@ def clear(store: Connection) -> None:
     for table in (*_study_table_names(store), "wear_predictions", "private.wear_model_registry"):
         store.execute(f"delete from {table}")
     delete_model(store, MODEL_NAME)
+    delete_model(store, BASELINES_NAME)
     replace_issues(store, "train", pd.DataFrame())
 
 

@@ -33,7 +33,7 @@ def steepest_line(readings: pd.DataFrame) -> Plate | None:
     figure, [panel] = panels(1, 1, 3.2)
     others = np.unique(readings.loc[~readings["is_steepest"], "position_mm"])
     for position, marker, colour in zip(
-        others[:: len(others) // 2 + 1], "s^", (FAINT, INK), strict=False
+        others[:: len(others) // 4 + 1], "s^", (FAINT, INK), strict=False
     ):
         at_position = readings[readings["position_mm"] == position]
         _points_and_line(panel, at_position, "cumulative_mt", marker, colour)
