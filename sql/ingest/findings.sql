@@ -48,7 +48,7 @@ from (
         concat_ws(', ', 'sheet ' || sheet, coalesce('cell ' || cell, 'line ' || line)) as place
     from rejected_rows
 )
-group by file_id, file
+group by file
 
 union all by name
 select

@@ -1,71 +1,12 @@
--- On a usual night the only change is a file newer than all others. The marks then stand, and
--- only the movements near its dates are compared. Otherwise everything is compared again.
-set variable is_appending = (
-    select not exists (
-        select 1 from raw.files as changed
-        where
-            changed.kind = 'movements' and not changed.is_reconciled
-            and (changed.was_ever_loaded or exists (
-                select 1 from raw.loaded_files as other
-                inner join raw.files using (file_id)
-                where
-                    other.kind = 'movements' and other.is_reconciled and changed.status = 'loaded'
-                    and (files.modified_ns, files.arrival) > (changed.modified_ns, changed.arrival)
-            ))
-    )
-);
-
-update raw.movements set superseded = null
-where superseded is not null and not getvariable('is_appending');
-
--- An id that comes round again after longer than this belongs to another movement.
-set variable id_reach = interval 60 day;
-
-set variable first_changed_file = (
-    select if(getvariable('is_appending'), min(file_id), 0) from raw.files
-    where kind = 'movements' and not is_reconciled
-);
-
-set variable compare_from = (
-    select min(start_time_utc) - getvariable('id_reach') from raw.movements
-    where file_id >= getvariable('first_changed_file')
-);
-
--- Nearly every movement is like no other. Hashes find the few that are, at little cost.
+-- `alike` holds the movements that share an id, a start or an end with another.
 create or replace temp table suspects as
-with standing as not materialized (
-    select
-        rowid as row_id,
-        *,
-        hash(start_time_utc, equipment_ids) as start_key,
-        hash(end_time_utc, tonnes) as end_key,
-        hash(movement_id) as id_key
-    from raw.movements
-    where superseded is null and start_time_utc >= getvariable('compare_from')
-),
-
-shared_keys as (
-    select start_key as shared_key from standing
-    group by start_key
-    having count(*) > 1
-    union all
-    select end_key from standing
-    group by end_key
-    having count(*) > 1
-    union all
-    select id_key from standing
-    where movement_id is not null
-    group by id_key
-    having count(*) > 1
-)
-
 select
-    standing.row_id,
+    standing.rowid as row_id,
     standing.file_id,
     files.recency,
     -- An id that one file gives to many movements, such as 0, identifies none of them.
     case
-        when count(*) over (partition by standing.file_id, standing.id_key) <= 20
+        when count(*) over (partition by standing.file_id, standing.movement_id) <= 20
             then upper(standing.movement_id)
     end as movement_key,
     standing.start_time_utc,
@@ -75,16 +16,15 @@ select
     upper(standing.product) as product_key,
     row_number() over (
         partition by
-            standing.id_key, standing.start_time_utc, standing.end_time_utc, standing.tonnes,
+            standing.movement_id, standing.start_time_utc, standing.end_time_utc, standing.tonnes,
             standing.equipment_ids, standing.product
-        order by files.recency desc, standing.row_id desc
+        order by files.recency desc, standing.rowid desc
     ) > 1 as is_duplicate
-from standing
+from raw.movements as standing
 inner join raw.loaded_files as files using (file_id)
 where
-    standing.start_key in (select shared_key from shared_keys)
-    or standing.end_key in (select shared_key from shared_keys)
-    or standing.id_key in (select shared_key from shared_keys);
+    standing.start_time_utc >= getvariable('compare_from')
+    and standing.rowid in (select alike.row_id from alike);
 
 update raw.movements set superseded = 'duplicate'
 where rowid in (

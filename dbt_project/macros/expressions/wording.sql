@@ -15,7 +15,11 @@
 
 {#- An id without its punctuation and leading zeros, so that CV-1 is like CV01. -#}
 {% macro bare_id(id) -%}
-    regexp_replace(regexp_replace(upper({{ id }}), '[^\pL\pN]', '', 'g'), '(\D)0+', '\1', 'g')
+    regexp_replace({{ letters_and_digits(id) }}, '(\D)0+', '\1', 'g')
+{%- endmacro %}
+
+{% macro letters_and_digits(text) -%}
+    regexp_replace(upper({{ text }}), '[^\pL\pN]', '', 'g')
 {%- endmacro %}
 
 {% macro location(sheet, line, cell='null') -%}

@@ -59,7 +59,7 @@ counts as (
         file_id,
         -count(*) as n_excluded,
         0 as n_misread
-    from {{ ref('thickness_readings') }}
+    from {{ ref('int_readings') }}
     where excluded_reason is null
     group by file_id
 )

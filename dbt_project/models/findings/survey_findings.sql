@@ -73,7 +73,7 @@ left_out as (
             'mm': thickness_mm,
             'location': {{ location('source_sheet', 'source_line', 'source_cell') }}
         }) as example
-    from {{ ref('thickness_readings') }}
+    from {{ ref('int_readings') }}
     where excluded_reason != 'edge'
     group by excluded_reason, source_file, upper(conveyor_id), install_date
 ),

@@ -5,7 +5,7 @@ with points as (
         readings.test_date,
         tests.cumulative_mt,
         readings.thickness_mm
-    from {{ ref('thickness_readings') }} as readings
+    from {{ ref('int_readings') }} as readings
     inner join {{ ref('belt_tests') }} as tests using (belt_id, test_date)
     where readings.excluded_reason is null
     -- The fit of each date's mean thickness has no position.

@@ -8,7 +8,7 @@ with tests as (
         sum(readings.thickness_mm::decimal(18, 12)) filter (readings.excluded_reason is null)
         / count(*) filter (readings.excluded_reason is null) as mean_thickness_mm,
         count(*) as n_readings
-    from {{ ref('thickness_readings') }} as readings
+    from {{ ref('int_readings') }} as readings
     where readings.use_in_forecast
     group by all
 ),
@@ -23,24 +23,50 @@ test_days as (
 ),
 
 -- A movement counts in full toward the first test after its start.
-carried as (
+whole_days as (
+    select
+        test_days.conveyor_number,
+        test_days.test_date,
+        sum(days.grams) as grams,
+        sum(days.fines_grams) as fines_grams
+    from {{ ref('int_conveyor_days') }} as days
+    asof inner join test_days
+        on days.conveyor_number = test_days.conveyor_number and days.date < test_days.test_date
+    group by all
+),
+
+mornings as (
+    select
+        test_days.conveyor_number,
+        test_days.test_date,
+        sum(kept.grams) as grams,
+        sum(kept.fines_grams) as fines_grams
+    from test_days
+    inner join {{ ref('int_routes') }} as routes using (conveyor_number)
+    inner join {{ ref('int_kept_movements') }} as kept
+        on routes.route = kept.route and test_days.test_date = kept.date
+    where kept.is_before_test_hour
+    group by all
+),
+
+cumulative as (
     select
         test_days.conveyor_id,
         test_days.test_date,
-        sum(if(days.date < test_days.test_date, days.grams, days.morning_grams)) as grams,
-        sum(if(days.date < test_days.test_date, days.fines_grams, days.morning_fines_grams))
+        coalesce(sum(whole_days.grams) over to_date, 0) + coalesce(mornings.grams, 0) as grams,
+        coalesce(sum(whole_days.fines_grams) over to_date, 0) + coalesce(mornings.fines_grams, 0)
             as fines_grams,
-        max(if(days.has_product, days.date, null)) as last_product_date
+        coalesce(whole_days.fines_grams, mornings.fines_grams) is not null as names_products
     from test_days
-    inner join {{ ref('int_conveyor_days') }} as days
-        on test_days.conveyor_number = days.conveyor_number and test_days.test_date >= days.date
-    group by all
+    left join whole_days using (conveyor_number, test_date)
+    left join mornings using (conveyor_number, test_date)
+    window to_date as (partition by test_days.conveyor_id order by test_days.test_date)
 )
 
 select
     tests.*,
-    coalesce(carried.grams, 0) as grams,
-    carried.fines_grams,
-    carried.last_product_date
+    cumulative.grams,
+    cumulative.fines_grams,
+    cumulative.names_products
 from tests
-left join carried using (conveyor_id, test_date)
+inner join cumulative using (conveyor_id, test_date)

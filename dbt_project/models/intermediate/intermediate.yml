@@ -2,10 +2,11 @@ models:
   - name: int_routes
     description: One row per route in the log and conveyor on it.
 
+  - name: int_kept_movements
+    description: One row per movement that counts. Its fines are NULL if it names no product.
+
   - name: int_conveyor_days
-    description: >
-      One row per conveyor and day on which a kept movement starts. The morning is the part before
-      the test hour.
+    description: One row per conveyor and day on which a kept movement starts.
 
   - name: int_log_days
     description: One row per day on which a kept movement starts anywhere on site.
@@ -13,6 +14,9 @@ models:
   - name: int_surveys
     description: >
       One row per standing survey, with its belt when new and any fault of the whole survey.
+
+  - name: int_readings
+    description: One row per standing reading, as top cover, with why it is left out, if it is.
 
   - name: int_test_tonnage
     description: One row per belt and test date, with all that the conveyor had carried by then.

@@ -110,8 +110,6 @@ models:
           looks_like_wear.
       - name: use_in_forecast
         description: Whether it is a true reading of the belt, as edges, bounds and zeros are.
-      - name: file_id
-        description: The version of the file, as in ingested_files.
       - name: source_file
         description: '{{ doc("source_file") }}'
       - name: source_sheet

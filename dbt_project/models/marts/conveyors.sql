@@ -3,8 +3,7 @@ with kept as (
         conveyor_number,
         sum(n_movements)::bigint as movements,
         sum(grams) / 1e6 as tonnes,
-        if(bool_or(has_product), 100 * sum(fines_grams) / nullif(sum(grams), 0), null)
-            as percent_fines
+        100 * sum(fines_grams) / nullif(sum(grams), 0) as percent_fines
     from {{ ref('int_conveyor_days') }}
     group by conveyor_number
 ),

@@ -13,4 +13,3 @@ select
 from {{ ref('stg_movements') }} as movements
 inner join {{ source('raw', 'loaded_files') }} as files using (file_id)
 where movements.excluded_reason != 'after_as_of'
-order by movements.start_time, files.recency, movements.source_sheet, movements.source_line

@@ -2,7 +2,7 @@ with fines as (
     select
         tonnage.belt_id,
         if(
-            max(tonnage.last_product_date) >= min(tonnage.test_date),
+            bool_or(tonnage.names_products and tests.cumulative_mt > 0),
             100 * (max(tonnage.fines_grams) - min(tonnage.fines_grams))
             / nullif(max(tonnage.grams) - min(tonnage.grams), 0),
             null

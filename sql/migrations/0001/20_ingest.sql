@@ -115,7 +115,8 @@ create table raw.movements (
     file_id integer not null,
     source_sheet varchar,
     source_line bigint,
-    movement_id varchar,
+    -- Ids hardly compress, and trying takes half the time of writing the table.
+    movement_id varchar using compression uncompressed,
     start_time_utc timestamp not null,
     end_time_utc timestamp not null,
     -- Site time is worked out once, here, and not for millions of rows every night.

@@ -38,7 +38,7 @@ select
 from counted;
 
 create view ingested_files as
-select * from raw.table_file_accounts
+select * exclude (file_id) from raw.table_file_accounts
 union all by name
 select
     path as file,
@@ -73,7 +73,6 @@ select
     ingested_at
 from raw.vibration_files;
 comment on view ingested_files is 'One row per version of a file. A copy or a rename adds none.';
-comment on column ingested_files.file_id is 'Numbers the table files that were opened.';
 comment on column ingested_files.file is 'Its path, from the inbox down.';
 comment on column ingested_files.kind is 'The kind of input: the inbox folder that it lay in.';
 comment on column ingested_files.status is
@@ -94,7 +93,6 @@ comment on column ingested_files.ingested_at is 'When it was first seen, in site
 
 create view rejected_rows as
 select
-    files.file_id,
     files.file,
     files.kind,
     rejected.source_sheet as sheet,
@@ -116,7 +114,6 @@ select
     reason
 from raw.vibration_rejected;
 comment on view rejected_rows is 'One row per row or cell of a loaded file that could not be read.';
-comment on column rejected_rows.file_id is 'The version of the file, as in ingested_files.';
 comment on column rejected_rows.file is 'Its path, from the inbox down.';
 comment on column rejected_rows.kind is 'The kind of input.';
 comment on column rejected_rows.sheet is 'The sheet, in a workbook.';

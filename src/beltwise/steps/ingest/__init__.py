@@ -12,8 +12,8 @@ from beltwise.steps.result import StepResult
 def run(site: Site, as_of: date) -> StepResult:
     """Load every file whatever its dates; it is the later steps that stop at `as_of`."""
     halves = [
-        _attempt(_ingest_tables, site, "tables"),
-        _attempt(_ingest_batches, site, "vibration"),
+        _attempt("tables", lambda: _ingest_tables(site)),
+        _attempt("vibration", lambda: _ingest_batches(site, as_of)),
     ]
     _record_findings(site)
     return StepResult(
@@ -23,10 +23,10 @@ def run(site: Site, as_of: date) -> StepResult:
     )
 
 
-def _attempt(half: Callable[[Site], StepResult], site: Site, what: str) -> StepResult:
+def _attempt(what: str, half: Callable[[], StepResult]) -> StepResult:
     """Belts and idlers are separate branches, so a crash in one half must not stop the other."""
     try:
-        return half(site)
+        return half()
     except UsageError:
         raise
     except Exception as error:
@@ -41,13 +41,10 @@ def _ingest_tables(site: Site) -> StepResult:
     return ingest_tables(site)
 
 
-def _ingest_batches(site: Site) -> StepResult:
-    try:
-        from beltwise.steps.vibration import ingest_vibration
-    except ImportError:
-        return StepResult("")
+def _ingest_batches(site: Site, as_of: date) -> StepResult:
+    from beltwise.steps.vibration import ingest_vibration
 
-    done = ingest_vibration(site)
+    done = ingest_vibration(site, as_of)
     return StepResult(done.summary, input_problems=done.input_problems)
 
 

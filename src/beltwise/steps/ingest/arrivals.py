@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import PurePosixPath
 
 import pyarrow as pa
@@ -12,7 +14,7 @@ from beltwise.progress import track
 from beltwise.readers.kinds import KINDS
 from beltwise.readers.limits import check_file_size
 from beltwise.site import Site
-from beltwise.steps.ingest.archive import archive_folder, keep_copy
+from beltwise.steps.ingest.archive import archived_hashes, keep_copy
 from beltwise.steps.ingest.inbox import InboxFile, scan
 from beltwise.steps.ingest.versions import changed_versions, kind_of
 from beltwise.warehouse.ledger import as_table, file_versions, save_versions
@@ -52,18 +54,19 @@ def _take_stock(
     site: Site, before: Mapping[InboxFile, str]
 ) -> tuple[dict[InboxFile, str], list[_Unopened]]:
     """The hash of each table file in the inbox, and what could not be opened."""
-    archive_folder(site).mkdir(parents=True, exist_ok=True)
-    archived = {copy.name for copy in archive_folder(site).iterdir()}
-    found = scan(site.inbox, site.inbox, before, skip=site.inbox / "vibration")
+    archived = archived_hashes(site)
+    found = scan(site.inbox, site.inbox, before, skip="vibration")
     unopened = [_waiting(path) for path in found.being_copied]
     unopened += [_refused(path, f"{path}: {why}") for path, why in found.unreadable.items()]
-    hashes = {}
-    for file in track(found.ready, "Checking the inbox"):
-        taken = before[file] if before.get(file) in archived else _take(site, file)
-        if isinstance(taken, str):
-            hashes[file] = taken
-        else:
-            unopened.append(taken)
+    hashes = {file: before[file] for file in found.ready if before.get(file) in archived}
+    fresh = [file for file in found.ready if file not in hashes]
+    with ThreadPoolExecutor(2) as pool:
+        outcomes = track(pool.map(partial(_take, site), fresh), "Archiving files", len(fresh))
+        for taken, file in zip(outcomes, fresh, strict=True):
+            if isinstance(taken, str):
+                hashes[file] = taken
+            else:
+                unopened.append(taken)
     # A file that cannot be opened tonight has not left: its last version holds its place.
     held = {file.path for file in unopened}
     return {file: before[file] for file in before if file.path in held} | hashes, unopened

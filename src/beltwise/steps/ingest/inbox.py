@@ -3,9 +3,10 @@
 import os
 import re
 import signal
+import stat
 import sys
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -37,11 +38,14 @@ class Scan:
 
 
 def scan(
-    inbox: Path, folder: Path, known: Collection[InboxFile] = (), skip: Path | None = None
+    inbox: Path, folder: Path, known: Container[InboxFile] = (), skip: str | None = None
 ) -> Scan:
     """List the files under `folder`, bar litter. Those in `known` are taken to be complete."""
     result = Scan()
-    walk = _walk(inbox, folder, skip, result.unreadable, frozenset()) if folder.exists() else ()
+    if not folder.exists():
+        return result
+    top = folder.relative_to(inbox).as_posix()
+    walk = _walk(str(inbox), top, skip, result.unreadable, frozenset())
     found = sorted(walk, key=lambda file: file.path)
     newest_ns = max((file.changed_ns for file in found if file not in known), default=0)
     time.sleep(min(max(_QUIET_S - (time.time() - newest_ns / 1e9), 0), _QUIET_S))
@@ -60,26 +64,27 @@ def is_unchanged(inbox: Path, file: InboxFile) -> bool:
         return False
 
 
-def _described(path: str, stat: os.stat_result) -> InboxFile:
-    return InboxFile(path, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+def _described(path: str, status: os.stat_result) -> InboxFile:
+    return InboxFile(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
 def _walk(
-    inbox: Path, path: Path, skip: Path | None, unreadable: dict[str, str], above: frozenset[Path]
+    inbox: str, name: str, skip: str | None, unreadable: dict[str, str], above: frozenset[str]
 ) -> Iterator[InboxFile]:
-    name = path.relative_to(inbox).as_posix()
-    printable = os.fsencode(name).decode(errors="replace")
+    # Paths stay text here, since an inbox can hold a hundred thousand recordings.
+    path, printable = f"{inbox}/{name}", os.fsencode(name).decode(errors="replace")
     try:
-        stat = path.stat()
+        status = os.stat(path)  # noqa: PTH116
         if printable != name:
             unreadable[printable] = "its name is not valid Unicode"
-        elif path.is_file():
-            yield _described(name, stat)
+        elif stat.S_ISREG(status.st_mode):
+            yield _described(name, status)
         # Links to folders are followed, but not round in a circle.
-        elif path.is_dir() and (real := path.resolve()) not in above:
-            for child in path.iterdir():
-                if child != skip and not _LITTER.fullmatch(child.name):
-                    yield from _walk(inbox, child, skip, unreadable, above | {real})
+        elif stat.S_ISDIR(status.st_mode) and (real := os.path.realpath(path)) not in above:
+            for child in os.listdir(path):  # noqa: PTH208
+                inner = f"{name}/{child}".removeprefix("./")
+                if inner != skip and not _LITTER.fullmatch(child):
+                    yield from _walk(inbox, inner, skip, unreadable, above | {real})
     except OSError as error:
         unreadable[printable] = str(error.strerror)
 

@@ -30,9 +30,20 @@ class _Link:
     resemblance: Resemblance
 
     @property
-    def strength(self) -> tuple[bool, float, bool]:
+    def strength(self) -> tuple[bool, bool, float, bool]:
         old, new = self.section.surveys[-1], self.sheet[0]
-        return _is_stated_alike(old, new), self.resemblance.agreement, _is_same_sheet(old, new)
+        is_stated_alike = bool(new.stated_section) and old.place == new.place
+        is_same_sheet = self.is_overwrite and old.place == new.place
+        return old.belt == new.belt, is_stated_alike, self.resemblance.agreement, is_same_sheet
+
+    @property
+    def corrects_belt(self) -> bool:
+        return self.is_overwrite and self.section.surveys[-1].belt != self.sheet[0].belt
+
+    @property
+    def can_join(self) -> bool:
+        """Whether all that still stands in the section is of the sheet's belt."""
+        return all(survey.belt == self.sheet[0].belt for survey in self.section.surveys)
 
 
 def trace_lineage(surveys: Sequence[Survey]) -> None:
@@ -42,8 +53,9 @@ def trace_lineage(surveys: Sequence[Survey]) -> None:
     for _, in_file in groupby(surveys, lambda survey: survey.file_id):
         sheets = _sheets(in_file)
         overwritten = [s for name in sheets[0][0].names for s in index["name", name]]
-        links = _links(sheets, overwritten, index)
-        placed = _follow(links, overwritten)
+        links = _choose(_links(sheets, overwritten, index))
+        _retire(links, overwritten)
+        placed = {link.sheet[0]: link.section for link in reversed(links) if link.can_join}
         for sheet in sheets:
             first = sheet[0]
             neighbours = index["conveyor", first.conveyor_key]
@@ -52,10 +64,9 @@ def trace_lineage(surveys: Sequence[Survey]) -> None:
                 section.label = _label(first)
             section.surveys += sheet
             neighbours[section] = index["name", first.path][section] = None
-    for sections in index.values():
-        for section in sections:
-            for survey in section.surveys:
-                survey.section = section.label
+    for section in {section for sections in index.values() for section in sections}:
+        for survey in section.surveys:
+            survey.section = section.label
 
 
 def _sheets(surveys: Iterable[Survey]) -> list[list[Survey]]:
@@ -110,53 +121,43 @@ def _could_be_one_belt(old: list[Survey], new: list[Survey]) -> bool:
     return new[0].install_date < max(old_dates) and old[-1].install_date < max(new_dates)
 
 
-def _follow(links: list[_Link], overwritten: list[_Section]) -> dict[Survey, _Section]:
-    """Retire what the links replace. Return the section of each linked sheet's first survey."""
-    placed: dict[Survey, _Section] = {}
-    continued: set[_Section] = set()
-    resent_belts: dict[tuple[int, object], list[Survey]] = {}
+def _choose(links: list[_Link]) -> list[_Link]:
+    """One sheet for each section, and one section for each sheet."""
+    chosen: dict[_Section, _Link] = {}
+    taken: set[Survey] = set()
     for link in links:
         first = link.sheet[0]
-        if first in placed or link.section in continued:
-            continue
-        continued.add(link.section)
+        # One sheet may also clear away the versions of itself that had a mistyped belt.
+        if link.section not in chosen and (first not in taken or link.corrects_belt):
+            chosen[link.section] = link
+            taken.add(first)
+    return list(chosen.values())
+
+
+def _retire(links: list[_Link], overwritten: list[_Section]) -> None:
+    """Supersede what the linked sheets replace, and take it out of its section."""
+    resent_belts = {}
+    for link in links:
         for old, new in link.resemblance.pairs:
-            if old.path in first.names:
+            if old.path in new.names:
                 resent_belts[old.file_id, old.belt] = link.sheet
             # A few readings sent on their own correct those positions and leave the rest.
-            if old.path in first.names or 2 * len(new.readings) > len(old.readings):
-                old.supersede(first.file_id, is_repeated=old.is_repeated_by(new))
-        if link.section.surveys[-1].belt == first.belt or not _standing(link, resent_belts):
-            placed[first] = link.section
-    for section in {*overwritten, *continued}:
+            if old.path in new.names or 2 * len(new.readings) > len(old.readings):
+                old.supersede(new.file_id, is_repeated=old.is_repeated_by(new))
+    for section in {*overwritten, *(link.section for link in links)}:
         for old in section.surveys:
             sheet = resent_belts.get((old.file_id, old.belt))
             if sheet and not old.superseded and not _has_rolled_off(old, section, sheet):
                 old.supersede(sheet[0].file_id, is_repeated=False)
         section.surveys = [survey for survey in section.surveys if not survey.superseded]
-    return placed
-
-
-def _standing(link: _Link, resent_belts: dict[tuple[int, object], list[Survey]]) -> bool:
-    surveys = link.section.surveys
-    return any(not s.superseded and (s.file_id, s.belt) not in resent_belts for s in surveys)
 
 
 def _has_rolled_off(old: Survey, section: _Section, sheet: list[Survey]) -> bool:
-    """Whether the file holds only the latest few surveys, so that a missing one is not retracted."""
+    """Whether the file holds only the latest few surveys, so that an early one is not retracted."""
     dates = [survey.test_date for survey in sheet]
     has_grown = max(dates) > max(survey.test_date for survey in section.surveys)
-    return (
-        has_grown and old.belt == sheet[0].belt and old.install_date <= old.test_date < min(dates)
-    )
-
-
-def _is_stated_alike(old: Survey, new: Survey) -> bool:
-    return bool(new.stated_section) and old.place == new.place
-
-
-def _is_same_sheet(old: Survey, new: Survey) -> bool:
-    return old.path in new.names and old.place == new.place
+    is_earlier = old.install_date <= old.test_date < min(dates)
+    return has_grown and is_earlier and old.belt == sheet[0].belt
 
 
 def _label(survey: Survey) -> str:

@@ -7,6 +7,7 @@ one run would, and forgetting a file brings back what it had replaced.
 import pyarrow as pa
 
 from beltwise.steps.ingest.lineage import trace_lineage
+from beltwise.steps.ingest.movements import supersede_movements
 from beltwise.steps.ingest.resemblance import Survey
 from beltwise.warehouse.store import Connection, read_sql, transaction
 
@@ -20,6 +21,8 @@ def reconcile(store: Connection) -> None:
         with transaction(store):
             if kind == "thickness":
                 _supersede_surveys(store)
+            elif kind == "movements":
+                supersede_movements(store)
             else:
                 store.execute(read_sql(f"ingest/supersede_{kind}"))
             _count_superseded(store, kind)
