@@ -86,10 +86,11 @@ create table raw.signals (
     e14 double,
     e15 double,
     e16 double,
-    band_rms_g blob not null,
-    spectrum blob not null,
-    envelope_spectrum blob not null,
-    signature blob not null
+    -- These are packed already, and trying to compress them would triple the time to commit.
+    band_rms_g blob not null using compression uncompressed, -- noqa: PRS
+    spectrum blob not null using compression uncompressed,
+    envelope_spectrum blob not null using compression uncompressed,
+    signature blob not null using compression uncompressed
 );
 
 -- One row per recording, however many batches list it.

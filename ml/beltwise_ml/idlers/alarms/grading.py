@@ -20,27 +20,37 @@ from beltwise_ml.idlers.alarms.records import (
 )
 
 # Idlers feel the same load unequally, so this share of a common rise is allowed on top of it.
-_UNEQUAL_SHARE = 0.3
+_UNEQUAL_SHARE = 0.5
 # Levels go with speed to about this power, where no neighbour shows what it really did.
 _SPEED_EXPONENT = 2.0
+_STEADY_LOAD_DB = 2.0
+_STEADY_SPEED_DB = 0.3
 _SWING_LIMIT = 3.0
 _COMPANY_LIMIT = 3.0
 _FEWEST_TO_OUTVOTE = 3
+# Noise alone seldom lifts a line this far over its floor, so less is asked of a tone's scatter.
+_LEAST_TONE_DB = 15.0
 _LEAST_TONE_RISE_DB = 4.0
+_TONE_SCATTER_SHARE = 0.6
 _CLEAR_SHARE = 0.7
 
 
-class Signs(NamedTuple):
-    """What stands out in a recording. Decibels are net of what load and speed could explain."""
+class Impacts(NamedTuple):
+    """The signs that load and gain hardly move."""
 
-    level: int
-    level_db: float
-    """The highest rise of any level that is beyond its scatter, or 0."""
-    rms_db: float
-    kurtosis_db: float
-    """0 unless it is beyond its scatter."""
     is_tonal: bool
     is_very_tonal: bool
+    kurtosis_db: float
+    """Its rise, or 0 unless that is beyond its scatter."""
+
+
+class Levels(NamedTuple):
+    """Rises are net of what load and speed could explain."""
+
+    highest: int
+    highest_db: float
+    """The largest rise that is beyond its scatter, or 0."""
+    rms_db: float
     is_reshaped: bool
     """Some bands have risen and others have not."""
     is_near_limit: bool
@@ -51,17 +61,19 @@ def grade_against_baseline(
     series: Record, reading: Record, company: Record, rules: Rules, verdict: Record
 ) -> None:
     is_learning = series.n_learnt < rules.learning_readings
-    signs = _signs(series, reading, company, rules, is_learning)
-    grade = _grade(signs, company, rules)
+    least_db = rules.large_rise_db if is_learning else rules.least_rise_db
+    impacts = _impacts(series, reading, company, rules, least_db)
+    has_impacts = impacts.is_tonal or impacts.kurtosis_db > 0
+    levels = _levels(series, reading, company, rules, least_db, has_impacts)
+    grade = _grade(impacts, levels, company, rules)
     # In its first day, an idler with no neighbours may not yet have met the day's loads.
     is_first_day = not series.is_fixed and reading.time_s - series.first_learnt_s < DAY_S
-    is_plain = not (company.is_fresh or signs.is_reshaped or grade == Grade.SEVERE.value)
-    has_impacts = signs.is_tonal or signs.kurtosis_db > 0
-    if (is_learning or (is_first_day and is_plain)) and not has_impacts:
+    is_like_load = not (company.is_fresh or levels.is_reshaped or grade == Grade.SEVERE.value)
+    if (is_learning or (is_first_day and is_like_load)) and not has_impacts:
         grade = Grade.CALM.value
-    indicator = signs.level if signs.level_db else KURTOSIS if signs.kurtosis_db else TONE
+    indicator = levels.highest if levels.highest_db else KURTOSIS if impacts.kurtosis_db else TONE
     verdict.grade, verdict.cause = grade, Cause.OVER_BASELINE.value
-    verdict.is_tonal, verdict.is_near_limit = signs.is_tonal, signs.is_near_limit or has_impacts
+    verdict.is_tonal, verdict.is_near_limit = impacts.is_tonal, levels.is_near_limit or has_impacts
     verdict.indicator, verdict.rise_db = indicator, _rise_db(series, reading, company, indicator)
 
 
@@ -72,70 +84,88 @@ def grade_against_neighbours(reading: Record, peers: Record, rules: Rules, verdi
         return
     rms_db, envelope_db = _lead_db(reading, peers, RMS), _lead_db(reading, peers, ENVELOPE)
     level, level_db = (RMS, rms_db) if rms_db >= envelope_db else (ENVELOPE, envelope_db)
-    is_tonal = _lead_db(reading, peers, TONE) >= rules.large_rise_db
-    is_spiky = _lead_db(reading, peers, KURTOSIS) >= rules.large_rise_db / 2
-    is_far_out = peers.is_fresh and level_db >= 5 * peers.scatter[level]
-    if is_tonal and is_spiky and level_db >= rules.large_rise_db:
-        verdict.grade = Grade.TONAL.value
-    elif ((is_tonal or is_spiky) and level_db >= rules.large_rise_db) or (
-        is_far_out and level_db >= rules.severe_rise_db
-    ):
-        verdict.grade = Grade.KNOCKING.value
-    elif is_far_out and level_db >= 1.5 * rules.large_rise_db:
-        verdict.grade = Grade.RAISED.value
+    kurtosis_db = _lead_db(reading, peers, KURTOSIS)
+    is_tonal = _lead_db(reading, peers, TONE) >= _LEAST_TONE_RISE_DB
+    is_spiky, is_loud = kurtosis_db >= rules.large_rise_db / 2, level_db >= rules.large_rise_db
+    far_out_db = level_db if peers.is_fresh and level_db >= 5 * peers.scatter[level] else 0.0
+    n_signs = is_tonal + is_spiky + is_loud
+    if n_signs == 3:
+        verdict.grade = Grade.PLAIN.value
+    elif (n_signs == 2 and is_spiky) or max(far_out_db, kurtosis_db * 2) >= rules.severe_rise_db:
+        verdict.grade = Grade.DOUBTFUL.value
+    elif n_signs == 2 or far_out_db >= 1.5 * rules.large_rise_db:
+        verdict.grade = Grade.DOUBTFUL.value if far_out_db and is_tonal else Grade.RAISED.value
     else:
         return
     verdict.cause, verdict.is_tonal = Cause.OVER_NEIGHBOURS.value, is_tonal
-    verdict.indicator, verdict.rise_db = level, level_db
+    verdict.indicator, verdict.rise_db = (level, level_db) if is_loud else (KURTOSIS, kurtosis_db)
 
 
 @njit
-def _grade(signs: Signs, company: Record, rules: Rules) -> int:
-    level_db = signs.level_db
-    if signs.kurtosis_db and not signs.is_tonal:
+def _grade(impacts: Impacts, levels: Levels, company: Record, rules: Rules) -> int:
+    level_db, is_spiky = levels.highest_db, impacts.kurtosis_db > 0
+    if is_spiky and not impacts.is_tonal:
         # What is left once a single knock of this kurtosis is taken out.
-        level_db = min(level_db, signs.rms_db - signs.kurtosis_db / 2)
+        level_db = min(level_db, levels.rms_db - impacts.kurtosis_db / 2)
     if level_db >= rules.severe_rise_db:
         return Grade.SEVERE.value
-    if signs.is_very_tonal or (signs.is_tonal and (signs.level_db > 0 or signs.kurtosis_db > 0)):
-        return Grade.TONAL.value
-    is_doubled = level_db >= 2 * rules.least_rise_db
-    is_vouched_for = company.is_fresh and company.count >= _FEWEST_TO_OUTVOTE
-    if level_db >= rules.large_rise_db or (is_doubled and signs.is_reshaped and is_vouched_for):
-        return Grade.HIGH.value
-    if signs.kurtosis_db >= rules.large_rise_db or (signs.kurtosis_db and signs.level_db):
-        return Grade.KNOCKING.value
-    is_raised = is_doubled or signs.is_tonal or signs.kurtosis_db > 0
-    return Grade.RAISED.value if is_raised else Grade.CALM.value
+    is_backed_tone = impacts.is_very_tonal or (impacts.is_tonal and (level_db > 0 or is_spiky))
+    if is_backed_tone or level_db >= rules.large_rise_db:
+        return Grade.PLAIN.value
+    is_raised = level_db >= 2 * rules.least_rise_db
+    is_outvoted = company.is_fresh and company.count >= _FEWEST_TO_OUTVOTE
+    is_knocking = impacts.kurtosis_db >= rules.large_rise_db or (is_spiky and levels.highest_db > 0)
+    if is_knocking or (is_raised and levels.is_reshaped and is_outvoted):
+        return Grade.DOUBTFUL.value
+    return Grade.RAISED.value if is_raised or impacts.is_tonal or is_spiky else Grade.CALM.value
 
 
 @njit
-def _signs(series: Record, reading: Record, company: Record, rules: Rules, is_new: bool) -> Signs:
-    least_db = rules.large_rise_db if is_new else rules.least_rise_db
+def _impacts(
+    series: Record, reading: Record, company: Record, rules: Rules, least_db: float
+) -> Impacts:
+    scatter_db = _TONE_SCATTER_SHARE * _scatter_db(series, company, TONE, rules)
     tone_db = _rise_db(series, reading, company, TONE) + series.settling[TONE]
-    tone_db -= max(_scatter_db(series, company, TONE, rules), least_db, _LEAST_TONE_RISE_DB)
+    tone_db -= max(scatter_db, least_db, _LEAST_TONE_RISE_DB)
+    tone_db = min(tone_db, reading.values[TONE] - _LEAST_TONE_DB)
     kurtosis_db = _rise_db(series, reading, company, KURTOSIS) + series.settling[KURTOSIS]
-    if kurtosis_db < max(_scatter_db(series, company, KURTOSIS, rules), least_db):
-        kurtosis_db = 0.0
-    level, level_db, rms_db, lowest_band_db, is_near_limit = RMS, 0.0, 0.0, math.inf, False
-    speed_db = _speed_allowance_db(series, reading, company)
+    is_spiky = kurtosis_db >= max(_scatter_db(series, company, KURTOSIS, rules), least_db)
+    return Impacts(tone_db >= 0, tone_db >= rules.large_rise_db, kurtosis_db if is_spiky else 0.0)
+
+
+@njit
+def _levels(
+    series: Record, reading: Record, company: Record, rules: Rules, least_db: float, impacts: bool
+) -> Levels:
+    common_db, lowest_band_db = 0.0, math.inf
     for k in range(KURTOSIS):
-        rise_db, shift = _rise_db(series, reading, company, k), shift_db(series, company, k)
-        net_db = rise_db - _UNEQUAL_SHARE * max(shift, 0.0) - speed_db
+        common_db = max(common_db, shift_db(series, company, k))
+        if k >= FIRST_BAND:
+            lowest_band_db = min(lowest_band_db, _rise_db(series, reading, company, k))
+    speed_db = _speed_change_db(series, reading)
+    allowed_db = _UNEQUAL_SHARE * max(common_db, abs(speed_db)) / (2 if impacts else 1)
+    allowed_db = max(allowed_db, 0.0 if company.is_fresh else _SPEED_EXPONENT * speed_db)
+    load_db = max(common_db, -shift_db(series, company, RMS))
+    is_steady = load_db < _STEADY_LOAD_DB and abs(speed_db) < _STEADY_SPEED_DB
+    highest, highest_db, rms_db, overall_db, is_near_limit = RMS, 0.0, 0.0, 0.0, False
+    for k in range(KURTOSIS):
+        net_db = _rise_db(series, reading, company, k) - allowed_db
         # A return to the level of the run-in could be load, unless impacts come with it.
-        net_db += series.settling[k] if tone_db >= 0 or kurtosis_db else 0.0
-        limit_db = max(_scatter_db(series, company, k, rules), least_db)
-        if net_db >= max(limit_db, level_db):
-            level, level_db = k, net_db
+        net_db += series.settling[k] if impacts else 0.0
         rms_db = net_db if k == RMS else rms_db
-        lowest_band_db = min(lowest_band_db, rise_db) if k >= FIRST_BAND else lowest_band_db
+        overall_db = max(overall_db, net_db) if k <= ENVELOPE else overall_db
+        limit_db = max(_scatter_db(series, company, k, rules), least_db)
+        # A new speed moves tones from one band to another, which adds nothing overall.
+        if net_db >= max(limit_db, highest_db) and (is_steady or impacts or overall_db >= least_db):
+            highest, highest_db = k, net_db
         # A light load may hide a fault for a while, but must not clear it.
-        is_near_limit |= net_db - (1 - _UNEQUAL_SHARE) * min(shift, 0.0) >= _CLEAR_SHARE * limit_db
-    is_reshaped = level_db - max(lowest_band_db, 0.0) >= 2 * least_db
-    is_tonal, is_very_tonal = tone_db >= 0, tone_db >= rules.large_rise_db
-    return Signs(
-        level, level_db, rms_db, kurtosis_db, is_tonal, is_very_tonal, is_reshaped, is_near_limit
-    )
+        hidden_db = _UNEQUAL_SHARE * max(-shift_db(series, company, k), 0.0)
+        is_near_limit |= net_db + hidden_db >= _CLEAR_SHARE * max(limit_db, 2 * least_db)
+    if not (company.is_fresh or impacts or overall_db >= least_db):
+        # With no neighbour to rule out a new speed, one band alone earns only a watch.
+        highest_db = min(highest_db, 2 * least_db)
+    is_reshaped = highest_db - max(lowest_band_db, 0.0) >= 2 * least_db
+    return Levels(highest, highest_db, rms_db, is_reshaped, is_near_limit)
 
 
 @njit
@@ -158,12 +188,9 @@ def _scatter_db(series: Record, company: Record, k: int, rules: Rules) -> float:
 
 
 @njit
-def _speed_allowance_db(series: Record, reading: Record, company: Record) -> float:
-    if not (reading.rpm > 0 and series.usual_rpm > 0):
-        return 0.0
-    change_db = 20 * math.log10(reading.rpm / series.usual_rpm)
-    alone_db = 0.0 if company.is_fresh else _SPEED_EXPONENT * change_db
-    return max(_UNEQUAL_SHARE * abs(change_db), alone_db)
+def _speed_change_db(series: Record, reading: Record) -> float:
+    is_known = reading.rpm > 0 and series.usual_rpm > 0
+    return 20 * math.log10(reading.rpm / series.usual_rpm) if is_known else 0.0
 
 
 @njit

@@ -5,15 +5,15 @@ from numba import njit
 
 from beltwise_ml.idlers.alarms.records import Cause, Grade, Record, Rules, State
 
-# What each grade counts for, where 20 is one recording with repeating impacts.
+# What each grade counts for, where 20 is one plain recording.
 _FULL = 20
-_TOWARD_ALARM = np.array([0, 0, 12, 15, 20, 20])
-_TOWARD_WATCH = np.array([0, 10, 10, 15, 20, 30])
+_TOWARD_ALARM = np.array([0, 0, 12, 20, 20])
+_TOWARD_WATCH = np.array([0, 10, 10, 20, 30])
 
 
 @njit
 def next_state(series: Record, rules: Rules, verdict: Record) -> int:
-    is_fast = verdict.grade == Grade.SEVERE.value and series.grades[0] >= Grade.HIGH.value
+    is_fast = verdict.grade == Grade.SEVERE.value and series.grades[0] >= Grade.PLAIN.value
     for age in range(rules.window - 1, 0, -1):
         series.grades[age] = series.grades[age - 1]
     series.grades[0] = verdict.grade
@@ -21,7 +21,7 @@ def next_state(series: Record, rules: Rules, verdict: Record) -> int:
     for age in range(rules.window):
         toward_alarm += _TOWARD_ALARM[series.grades[age]]
         toward_watch += _TOWARD_WATCH[series.grades[age]]
-        n_bad += series.grades[age] >= Grade.KNOCKING.value
+        n_bad += series.grades[age] >= Grade.DOUBTFUL.value
     is_calm = verdict.grade == Grade.CALM.value
     series.n_calm = series.n_calm + 1 if is_calm and not verdict.is_near_limit else 0
     if is_calm:

@@ -14,7 +14,7 @@ Records = NDArray[np.void]
 
 # The indicators, all in decibels. Those before KURTOSIS are levels, which load and gain move.
 N_BANDS = 8
-RMS, VELOCITY, ENVELOPE, FIRST_BAND = range(4)
+RMS, ENVELOPE, VELOCITY, FIRST_BAND = range(4)
 KURTOSIS = FIRST_BAND + N_BANDS
 TONE = KURTOSIS + 1
 N_INDICATORS = TONE + 1
@@ -34,11 +34,10 @@ class Grade(IntEnum):
 
     CALM = 0
     RAISED = 1
-    KNOCKING = 2
-    """Impacts that do not repeat evenly, as a lump of ore also makes."""
-    HIGH = 3
-    TONAL = 4
-    SEVERE = 5
+    DOUBTFUL = 2
+    """A fault if it lasts, but a lump of ore could do the same once."""
+    PLAIN = 3
+    SEVERE = 4
 
 
 class Cause(IntEnum):

@@ -48,8 +48,8 @@ class AlarmSettings(Section):
     persistence: int = Field(
         3,
         ge=1,
-        description="Those of them that must show repeating impacts, for an alarm. "
-        "Weaker signs need up to two thirds more.",
+        description="Those of them that must show a fault plainly, for an alarm. "
+        "Doubtful signs count for 0.6 each.",
     )
     clear_after: int = Field(5, ge=1, description="Calm recordings in a row that end an alarm.")
     neighbour_hours: float = Field(

@@ -1,5 +1,6 @@
 """Signals as delimited text, with or without a header, a preamble or a time column."""
 
+import csv
 import io
 import re
 from dataclasses import dataclass
@@ -32,7 +33,10 @@ class _Dialect:
     decimal: str
 
     def split(self, line: str) -> list[str]:
-        return [field.strip().strip('"') for field in line.split(self.delimiter)]
+        if self.delimiter is None:
+            return [field.strip('"') for field in line.split()]
+        fields = next(csv.reader([line], delimiter=self.delimiter, skipinitialspace=True))
+        return [field.strip() for field in fields]
 
     def is_number(self, field: str) -> bool:
         try:
@@ -43,7 +47,7 @@ class _Dialect:
 
 
 def read_text(path: Path, max_values: int) -> list[Channel]:
-    text = open_text(path.read_bytes()).read().lstrip("\ufeff").rstrip("\n\x1a")
+    text = open_text(path.read_bytes()).read().lstrip("\ufeff").rstrip(" \n\x1a")
     lines = text.split("\n", _HEAD_LINES)[:_HEAD_LINES]
     dialect = _find_dialect(lines)
     width = len(dialect.split(lines[-1]))
@@ -73,6 +77,8 @@ def _find_dialect(lines: list[str]) -> _Dialect:
     for delimiter in ";\t":
         if delimiter in lines[-1].strip():
             return _Dialect(delimiter, "," if "," in body else ".")
+    if re.search(r'"-?\d+,\d+"', body):
+        return _Dialect(",", ",")
     # No whole number is written 054 or -0, and no decimal fraction has a sign.
     if re.search(r",0\d|-0,\d", body) and not re.search(r"\.|,[-+ ]|,\d*,", body):
         return _Dialect(None if " " in lines[-1].strip() else ";", ",")

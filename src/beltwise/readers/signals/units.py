@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 STANDARD_GRAVITY_M_S2 = 9.80665
 _METRES = {"m": 1.0, "cm": 1e-2, "mm": 1e-3, "um": 1e-6, "in": 0.0254, "ft": 0.3048}
-_SPELLINGS = {"gs": "g", "gn": "g", "millig": "mg", "ips": "ins", "mss": "ms2", "mpers2": "ms2"}
+_SPELLINGS = {"gs": "g", "gn": "g", "millig": "mg", "ips": "ins", "mpers2": "ms2"}
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ _UNITS = {
 def find_unit(text: str) -> Unit | None:
     """Recognise a unit however it is typed: m/s2, m/s^2, m/s², m s-2, m/sec/sec."""
     typed = text.lower().translate(str.maketrans("²¹µμ", "21uu")).replace("sec", "s")
-    key = re.sub(r"[^a-z2]", "", typed)
+    key = re.sub(r"[^a-z2]", "", typed.replace("/s/s", "/s2"))
     return _UNITS.get(_SPELLINGS.get(key, key))
 
 

@@ -24,8 +24,8 @@ class VibrationIngest:
 
 def ingest_vibration(site: Site, as_of: date | None = None) -> VibrationIngest:
     """Bring the stored recordings in line with inbox/vibration."""
-    found = find_batches(site)
     with open_store(site) as store:
+        found = find_batches(site, ledger.last_ingest_ns(store))
         stored = ledger.stored_batches(store)
         present = [batch.file for batch in found.ready] + found.being_copied
         store.execute(read_sql("vibration/mark_present"), {"present": present})

@@ -30,6 +30,16 @@ class InboxBatches:
     folders_without_manifest: list[str]
 
 
+@dataclass(frozen=True)
+class _ChangedBefore:
+    """The files that need not be opened to see whether they are still being written."""
+
+    time_ns: int
+
+    def __contains__(self, file: object) -> bool:
+        return isinstance(file, InboxFile) and file.changed_ns < self.time_ns
+
+
 def is_manifest(file: str) -> bool:
     return file.rpartition("/")[2].lower().rpartition(".")[0] == "manifest"
 
@@ -38,9 +48,9 @@ def holds_samples(file: str) -> bool:
     return file.lower().endswith((".parquet", ".pq")) and not is_manifest(file)
 
 
-def find_batches(site: Site) -> InboxBatches:
-    """List the batches, oldest first, without opening a file."""
-    found = scan(site.inbox, site.inbox / FOLDER)
+def find_batches(site: Site, last_ingest_ns: int) -> InboxBatches:
+    """List the batches, oldest first, by their files' sizes and times."""
+    found = scan(site.inbox, site.inbox / FOLDER, known=_ChangedBefore(last_ingest_ns))
     listings, signals = [], defaultdict(list)
     for file in found.ready:
         if is_manifest(file.path) or holds_samples(file.path):

@@ -30,6 +30,7 @@ def extract(site: Site, parts: Iterable[tuple[str, pa.Table]]) -> Iterator[pa.Ta
     """Measure the given rows of each named batch, yielding a shard's rows in order."""
     jobs = (job for file, rows in parts for job in _jobs(site, file, rows))
     n_threads = min(_usable_cores(), _MOST_THREADS)
+    _keep_freed_memory()
     waiting: deque[Future[pa.Table]] = deque()
     with threadpool_limits(1), ThreadPoolExecutor(n_threads) as pool:
         for job in jobs:
@@ -38,6 +39,14 @@ def extract(site: Site, parts: Iterable[tuple[str, pa.Table]]) -> Iterator[pa.Ta
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()
+
+
+def _keep_freed_memory() -> None:
+    """Once glibc has freed a block this large, it stops handing smaller ones back to the system.
+
+    Faulting every working array in afresh would add a third to the time.
+    """
+    np.empty(30 << 20, np.uint8)
 
 
 def _usable_cores() -> int:

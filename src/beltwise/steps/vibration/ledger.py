@@ -54,6 +54,11 @@ def stored_batches(store: Connection) -> list[Stored]:
     return [Stored(*row) for row in rows]
 
 
+def last_ingest_ns(store: Connection) -> int:
+    [(time_ns,)] = store.execute("select epoch_ns(max(ingested_at)) from raw.batches").fetchall()
+    return int(time_ns or 0)
+
+
 def read_changes(site: Site, stored: list[Stored], batches: list[Batch]) -> Iterator[list[Change]]:
     """Read the listing of each new or changed batch, a bounded number of rows at a time."""
     key, present = listing_key(site), {batch.file for batch in batches}

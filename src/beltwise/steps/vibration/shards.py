@@ -35,12 +35,10 @@ class Shard(TypedDict):
 
 def pending_shards(site: Site, most: int = 256) -> list[Shard]:
     """The signals that the next ingest would have to read. Whatever exceeds `most`, it will."""
-    batches = find_batches(site).ready
-    if not batches:
-        return []
     shards: list[Shard] = []
     room = 0
     with open_store(site) as store:
+        batches = find_batches(site, ledger.last_ingest_ns(store)).ready
         for changes in ledger.read_changes(site, ledger.stored_batches(store), batches):
             listings = [change.listing for change in changes if change.listing]
             for listing, rows in ledger.unread_rows(site, store, listings):
@@ -86,24 +84,26 @@ def write_shards(
 
 def commit_shards(site: Site, store: Connection) -> int:
     """Move every finished shard into the store. Returns their number of rows."""
-    n_rows = 0
-    for path in sorted(_folder(site).glob("*.parquet")):
-        # What a crashed machine left half written is measured again.
-        with suppress(OSError, pa.ArrowException):
-            with pq.ParquetFile(path) as file:
-                shard = file.read()
-            _commit(store, shard)
-            n_rows += len(shard)
+    paths = sorted(_folder(site).glob("*.parquet"))
+    with transaction(store):
+        n_rows = sum(_insert(store, path) for path in paths)
+    for path in paths:
         path.unlink(missing_ok=True)
     return n_rows
 
 
-def _commit(store: Connection, shard: pa.Table) -> None:
-    _, firsts = np.unique(shard["signal_id"].fill_null(0).to_numpy(), return_index=True)
-    store.register("shard", shard.append_column("is_first", [np.isin(range(len(shard)), firsts)]))
-    with transaction(store):
-        store.execute(read_sql("vibration/commit_shard"))
+def _insert(store: Connection, path: Path) -> int:
+    try:
+        with pq.ParquetFile(path) as file:
+            shard = file.read(use_threads=False)
+    except (OSError, pa.ArrowException):
+        return 0  # What a crashed machine left half written is measured again.
+    is_first = np.zeros(len(shard), bool)
+    is_first[np.unique(shard["signal_id"].fill_null(0).to_numpy(), return_index=True)[1]] = True
+    store.register("shard", shard.append_column("is_first", [is_first]))
+    store.execute(read_sql("vibration/commit_shard"))
     store.unregister("shard")
+    return len(shard)
 
 
 def _folder(site: Site) -> Path:
