@@ -2,6 +2,9 @@
 
 from datetime import date
 
+from beltwise.report.build import WORKBOOK, write_report
+from beltwise.report.tables import Tables
+from beltwise.report.wording import count
 from beltwise.site import Site
 from beltwise.steps.result import StepResult
 from beltwise.warehouse.published import open_published, published_tables
@@ -9,5 +12,15 @@ from beltwise.warehouse.published import open_published, published_tables
 
 def run(site: Site, as_of: date) -> StepResult:
     with open_published(site) as published:
-        tables = published_tables(published)
-    return StepResult(f"No pages yet for the {len(tables)} published tables.", skipped=True)
+        tables = Tables(published, has_belts="conveyors" in published_tables(published))
+        report = write_report(site, tables, as_of)
+    work = report.work
+    n_jobs = sum(map(len, (work.changes, work.orders, work.surveys, work.inspections)))
+    held_open = (
+        f"The pages are written, but {WORKBOOK} is open in another program and was not "
+        f"replaced. Today's list is {report.workbook}."
+    )
+    return StepResult(
+        f"Wrote {site.reports / 'index.html'} and a work list of {count(n_jobs, 'job')}.",
+        failure=None if report.workbook == WORKBOOK else held_open,
+    )

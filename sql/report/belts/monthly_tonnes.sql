@@ -1,0 +1,7 @@
+select
+    conveyor_id,
+    date_trunc('month', date)::date as month,
+    round(sum(tonnes) / 1e6, 4) as mt
+from conveyor_throughput
+group by all
+order by month
