@@ -7,8 +7,9 @@ forests for the same folds and nothing else; a tenth of the repeats is timed and
 timed twice: with the same work as Beltwise, and with each `mtry` tried on a full forest.
 
 The champion and the paper's forest are trained on 95 conveyors and tested on about 280 others of
-the same port, several times for each wear law. The paper's own error, 0.152 mm/Mt, is on data that
-is not public, and cannot be compared with these.
+the same port, several times for each wear law. The true law, rescaled to the test belts, shows the
+most that any model could gain. The paper's own error, 0.152 mm/Mt, is on data that is not public,
+and cannot be compared with these.
 """
 
 import statistics
@@ -122,6 +123,7 @@ def champion(quick: bool) -> Iterator[Figure]:
         data = f"{DATA} ({len(found)} fleets)"
         name = f"Champion's RMSE below the paper's forest: {law}"
         yield Figure(name, gain, "%", data, "10% or more", gain >= 10)
+        yield Figure(f"The true law's, likewise: {law}", found["ceiling_pct"].mean(), "%", data)
         name = f"New belts within its 80% ranges: {law}"
         yield Figure(name, held, "%", data, "75 to 85%", 75 <= held <= 85)
 
@@ -142,7 +144,13 @@ def _trials(law: str, n_ports: int) -> Iterator[dict[str, float]]:
             ours = np.linalg.norm(ranges[TARGET] - new[TARGET])
             forest = np.linalg.norm(study.baselines["random_forest"].predict(new) - new[TARGET])
             held = new[TARGET].between(ranges["rate_p10"], ranges["rate_p90"]).mean()
-            yield {"gain_pct": float(100 * (1 - ours / forest)), "held_pct": 100 * held}
+            law_itself = np.polynomial.Polynomial.fit(new["law_mm_per_mt"], new[TARGET], 1)
+            best = np.linalg.norm(law_itself(new["law_mm_per_mt"].to_numpy()) - new[TARGET])
+            yield {
+                "gain_pct": float(100 * (1 - ours / forest)),
+                "ceiling_pct": float(100 * (1 - best / forest)),
+                "held_pct": 100 * held,
+            }
 
 
 def _median_cpu_s(work: Callable[[], object], times: int) -> float:

@@ -5,19 +5,25 @@ import pandas as pd
 
 from beltwise.settings.wear_rates import WearRateSettings
 from beltwise.simulate.port import Port, PortSpec, simulate_port
+from beltwise.simulate.wear_laws import WEAR_LAWS
 
 BELT = ["conveyor_id", "install_date"]
 RULES = WearRateSettings()
 
 
 def modelling_table(seed: int, wear_law: str = "abrasion", n_conveyors: int = 95) -> pd.DataFrame:
-    """Each belt's design and steepest measured wear rate, as in `wear_model_table`."""
+    """Each belt's design and steepest measured wear rate, as in `wear_model_table`.
+
+    `law_mm_per_mt` is the rate that the wear law itself gives that design.
+    """
     port = simulate_port(PortSpec(seed=seed, wear_law=wear_law, n_conveyors=n_conveyors))
     conveyors = port.conveyors.assign(
         duty_group=port.conveyors["duty"].replace(RULES.duty_groups),
         load_frequency_hz=port.conveyors["belt_speed_m_s"] / port.conveyors["belt_length_m"],
         percent_fines=port.conveyors["conveyor_id"].map(_percent_fines(port)),
     )
+    design = conveyors.assign(fines_share=conveyors["percent_fines"] / 100)
+    conveyors["law_mm_per_mt"] = WEAR_LAWS[wear_law](design)
     return _steepest_rates(port).merge(conveyors, on="conveyor_id")
 
 

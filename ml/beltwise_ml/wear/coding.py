@@ -41,7 +41,8 @@ class Coding:
         coded = np.empty((len(table), len(self.names)))
         for index, name in enumerate(self.names):
             if name in self.levels:
-                codes = pd.Index(self.levels[name], dtype=str).get_indexer(table[name].astype(str))
+                given = pd.Index(table[name].astype(str))
+                codes = pd.Index(self.levels[name], dtype=str).get_indexer(given)
                 coded[:, index] = np.where(codes < 0, np.nan, codes)
             else:
                 coded[:, index] = table[name].to_numpy(dtype=float, na_value=np.nan)
@@ -58,7 +59,8 @@ def medians(coded: Floats) -> Floats:
     ordered = np.sort(coded, axis=0)
     count = np.count_nonzero(~np.isnan(coded), axis=0)
     columns = np.arange(coded.shape[1])
-    return np.nan_to_num(ordered[(count - 1) // 2, columns] / 2 + ordered[count // 2, columns] / 2)
+    middle: Floats = ordered[(count - 1) // 2, columns] / 2 + ordered[count // 2, columns] / 2
+    return np.nan_to_num(middle)
 
 
 def common_levels(column: Floats) -> Floats:

@@ -70,7 +70,7 @@ class WearModel(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         unseen_duty = (gaps & ~missing).any(axis=1)
         beyond = self._beyond_training(coded)
 
-        rate, lower, higher = self._rates(coded, gaps.any(axis=1))
+        rate, lower, higher = self._rates(coded, gaps)
         widening = (
             np.where(missing.any(axis=1), _LEAST_WIDENING_FOR_A_GAP, 1)
             * np.where(unseen_duty, _WIDENING_FOR_UNSEEN_DUTY, 1)
@@ -104,8 +104,9 @@ class WearModel(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         table[NUMERIC] = _with_frequency(table[NUMERIC].to_numpy(copy=True))
         return table
 
-    def _rates(self, coded: Floats, has_gaps: Flags) -> tuple[Floats, Floats, Floats]:
+    def _rates(self, coded: Floats, gaps: Flags) -> tuple[Floats, Floats, Floats]:
         """Each rate, and how far below and above it the values that are missing could put it."""
+        has_gaps = gaps.any(axis=1)
         rate, lower, higher = np.zeros((3, len(coded)))
         if not has_gaps.all():
             rate[~has_gaps] = self.champion.predict(coded[~has_gaps])

@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from beltwise.readers import read_file
-    from beltwise.readers.checking import _rejection
+    from beltwise.readers.checking import describe_rejection
     from beltwise.readers.kinds import CONVEYORS, Column
     from beltwise.readers.limits import check_file_size
     from beltwise.steps.train.predictions import predict_register
@@ -50,5 +50,5 @@ def run(args: argparse.Namespace) -> int:
         source = "simulated data" if site.settings.simulated else "this site's belts"
         print(f"\nMaximum wear in mm/Mt, with an 80% range, from a model of {source}.")
     for rejected in reading.rejected.to_pylist():
-        print(f"beltwise: {args.file.name}: {_rejection(rejected)}", file=sys.stderr)
+        print(f"beltwise: {args.file.name}: {describe_rejection(rejected)}", file=sys.stderr)
     return RefusedFile.exit_status if reading.rejected.num_rows else 0

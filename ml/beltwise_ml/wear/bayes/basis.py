@@ -17,7 +17,9 @@ from beltwise_ml.wear.arrays import Floats, Integers
 from beltwise_ml.wear.coding import common_levels, indicators, known
 
 PHYSICAL, LOGARITHM, STRAIGHT, LEVELS, RAMPS, PRODUCTS = range(6)
+# These bound the number of columns, since the cost of a fit grows with its cube.
 _MAX_RAMPS = 10
+_MAX_RAMP_COLUMNS = 100
 _MAX_PRODUCT_COLUMNS = 80
 # A trend is followed to this multiple of the extremes of the training data, and is flat beyond.
 _REACH = 2.0
@@ -45,12 +47,13 @@ class Basis:
         flexible: bool,
     ) -> Basis:
         knots, levels = {}, {}
+        n_ramps = min(_MAX_RAMPS, -(-_MAX_RAMP_COLUMNS // coded.shape[1]))
         for index, column in enumerate(coded.T):
             values = np.unique(known(column))
             if len(values) > 1 and index in categorical:
                 levels[index] = common_levels(column)
             elif len(values) > 1:
-                places = np.linspace(0, len(values) - 1, min(len(values), _MAX_RAMPS + 1))
+                places = np.linspace(0, len(values) - 1, min(len(values), n_ramps + 1))
                 knots[index] = values[places.round().astype(int)]
         return cls(knots, levels, list(physical), log_scale, flexible)
 

@@ -78,7 +78,7 @@ def fit_mixed(
         prior = np.append(_INTERCEPT_VARIANCE, term_variance[basis.term])
         solved = noise.solve(columns)
         information = columns.T @ solved + np.diag(1 / prior)
-        covariance = np.linalg.inv(information)
+        covariance = np.asarray(np.linalg.inv(information), np.float64)
         weights = covariance @ (solved.T @ target)
 
         surprise = noise.solve((target - columns @ weights)[:, None])[:, 0]

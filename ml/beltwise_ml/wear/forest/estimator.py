@@ -70,7 +70,8 @@ class RandomForest(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         """Grow the forest. With `groups`, each tree draws whole groups instead of rows."""
         sample = self._prepare(X, y, groups)
         grove = self._grow(sample, self._seeds())
-        self.trees_ = [tuple(trees) for trees in grove.blocks]
+        # As plain tuples, which skops can save.
+        self.trees_: list[tuple[Any, ...]] = [tuple(trees) for trees in grove.blocks]
         self.mtry_, self.node_size_ = grove.mtry, grove.node_size
         self.oob_prediction_, self.oob_mse_ = grove.oob_prediction + self.mean_, grove.oob_mse
         return self

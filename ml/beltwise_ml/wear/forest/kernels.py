@@ -15,7 +15,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.cpython.unsafe import numbers
 from numpy import uint64
 
 from beltwise_ml.wear.arrays import Floats, Integers
@@ -25,6 +25,7 @@ LEAF = -1
 _ONE = uint64(1)
 _WORD_SHIFT = uint64(6)
 _BIT_MASK = uint64(63)
+_trailing_zeros: Any = numbers.trailing_zeros
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -195,11 +196,11 @@ def _tally(sample: Sample, predictor: int, router: Router, node: int, tally: Tal
     for block in range((sample.n_distinct[predictor] + 4095) >> 12):
         words, tally.word_bits[block] = tally.word_bits[block], 0
         while words:
-            word = (uint64(block) << _WORD_SHIFT) + trailing_zeros(words)
+            word = (uint64(block) << _WORD_SHIFT) + _trailing_zeros(words)
             words &= words - _ONE
             bits, tally.rank_bits[word] = tally.rank_bits[word], 0
             while bits:
-                tally.present[n_present] = (word << _WORD_SHIFT) + trailing_zeros(bits)
+                tally.present[n_present] = (word << _WORD_SHIFT) + _trailing_zeros(bits)
                 bits &= bits - _ONE
                 n_present += _ONE
     if sample.is_category[predictor]:
@@ -228,7 +229,7 @@ def _order_by_mean(tally: Tally, n_present: Any) -> None:
 @_inner
 def _best_cut(
     tally: Tally, n_present: int, weight: float, total: float
-) -> tuple[float, int, float, float]:
+) -> tuple[float, Any, float, float]:
     """The cut of `present` that most lowers the sum of squares. Clears the tally as it goes."""
     mean = total / weight
     best_gain, best_cut = 0.0, uint64(0)

@@ -12,7 +12,7 @@ from beltwise_ml.wear.threads import map_in_order
 from beltwise_ml.wear.validation.algorithms import Algorithm
 from beltwise_ml.wear.validation.dataset import Dataset
 from beltwise_ml.wear.validation.folds import deal_folds
-from beltwise_ml.wear.validation.permutation import Strata, batches, draw_donors, learn_strata
+from beltwise_ml.wear.validation.permutation import Shuffles, Strata, draw_donors, learn_strata
 
 
 @dataclass(frozen=True)
@@ -82,12 +82,13 @@ def _test_fold(
     rng = np.random.default_rng([settings.seed, repeat, fold + 1])
     seed = int(rng.integers(2**31))
     donors = draw_donors(data, test, settings.permutations, strata, rng)
+    shuffles = Shuffles.of(data, test, donors)
     results = []
     for algorithm in algorithms:
         fitted = algorithm.fit(train, seed)
-        pieces = [fitted.predict(sources) for sources in batches(test, donors)]
+        pieces = [fitted.predict(sources) for sources in shuffles.batches(data.coded.shape[1])]
         for name in pieces[0]:
-            predicted = np.concatenate([piece[name] for piece in pieces]).reshape(-1, len(test))
+            predicted = np.concatenate([piece[name] for piece in pieces])[shuffles.layout]
             rmse = np.sqrt(np.mean((predicted - data.target[test]) ** 2, axis=1))
             delta = (rmse[1:] - rmse[0]).reshape(donors.shape[:3]).mean(axis=2)
             tuned = {key: value for (model, key), value in fitted.tuned.items() if model == name}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -48,12 +49,18 @@ class Dataset:
             coding.encode(predictors),
             target.to_numpy(float),
             pd.factorize(group, sort=True)[0],
-            errors.to_numpy(float, na_value=np.nan),
+            errors.astype(float).to_numpy(float),
         )
 
     @property
     def n_groups(self) -> int:
         return int(self.group.max()) + 1
+
+    @cached_property
+    def first_alike(self) -> Integers:
+        """For each cell, the first row that has the same value in that column."""
+        found = (np.unique(c, return_index=True, return_inverse=True) for c in self.coded.T)
+        return np.column_stack([first[value] for _, first, value in found])
 
     def matrix(self, sources: Integers) -> Floats:
         return np.take_along_axis(self.coded, sources, axis=0)

@@ -22,7 +22,7 @@ def deal_folds(data: Dataset, n_folds: int, repeat: int, seed: int) -> Integers:
     for _ in range(_MAX_DEALS):
         deal = rng.permutation(data.n_groups) % n_folds
         lowest, highest = (f.reduceat(deal[group], firsts) for f in (np.minimum, np.maximum))
-        stranded = np.count_nonzero(lowest == highest)
+        stranded = int(np.count_nonzero(lowest == highest))
         if stranded < fewest_stranded:
             best, fewest_stranded = deal, stranded
         if stranded == 0:

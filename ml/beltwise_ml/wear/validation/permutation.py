@@ -41,7 +41,8 @@ class Strata:
         )
 
     def draw(self, rows: Integers, draws: int, rng: np.random.Generator) -> Integers:
-        return self.rows[self.start[rows] + rng.integers(self.size[rows], size=(draws, len(rows)))]
+        places: Integers = rng.integers(self.size[rows], size=(draws, len(rows)))
+        return self.rows[self.start[rows] + places]
 
 
 def learn_strata(data: Dataset) -> list[Strata]:
@@ -77,16 +78,36 @@ def draw_donors(
     return np.array([shuffled, *conditional])
 
 
-def batches(test: Integers, donors: Integers) -> Iterator[Integers]:
-    """The `sources` of the test rows as they are, then of every shuffle, in a few large pieces."""
-    n_kinds, n_predictors, draws, n_test = donors.shape
-    lenders = np.vstack([test, donors.reshape(-1, n_test)])
-    changed = np.append(0, np.tile(np.repeat(np.arange(n_predictors), draws), n_kinds))
-    step = max(1, _CELLS_AT_ONCE // (n_test * n_predictors))
-    for start in range(0, len(lenders), step):
-        is_changed = changed[start : start + step, None, None] == np.arange(n_predictors)
-        sources = np.where(is_changed, lenders[start : start + step, :, None], test[:, None])
-        yield sources.reshape(-1, n_predictors)
+@dataclass(frozen=True)
+class Shuffles:
+    """The distinct rows among a test fold and its shuffles, each of which is predicted once."""
+
+    row: Integers
+    predictor: Integers
+    donor: Integers
+    """Each is `row`, with its value of `predictor` taken from `donor`."""
+    layout: Integers
+    """Which of them make up the test fold itself, and then each shuffle."""
+
+    @classmethod
+    def of(cls, data: Dataset, test: Integers, donors: Integers) -> Shuffles:
+        n_rows, n_predictors = data.coded.shape
+        predictor = np.arange(n_predictors)[:, None, None]
+        donors = data.first_alike[donors, predictor]
+        unchanged = donors == data.first_alike[test, predictor]
+        as_it_is = np.ravel_multi_index((test, 0, test), shape := (n_rows, n_predictors, n_rows))
+        keys = np.where(unchanged, as_it_is, np.ravel_multi_index((test, predictor, donors), shape))
+        distinct, layout = np.unique(np.append(as_it_is, keys), return_inverse=True)
+        rows, predictors, lenders = np.unravel_index(distinct, shape)
+        return cls(rows, predictors, lenders, layout.reshape(-1, len(test)))
+
+    def batches(self, n_predictors: int) -> Iterator[Integers]:
+        """Their `sources` (see `Dataset`), in a few large pieces."""
+        step = max(1, _CELLS_AT_ONCE // n_predictors)
+        for start in range(0, len(self.row), step):
+            piece = slice(start, start + step)
+            changed = self.predictor[piece, None] == np.arange(n_predictors)
+            yield np.where(changed, self.donor[piece, None], self.row[piece, None])
 
 
 def _scores(data: Dataset, index: int) -> Floats:

@@ -58,7 +58,7 @@ def _fold_scores(data: Dataset, results: list[FoldResult]) -> pd.DataFrame:
 def _comparisons(fold_scores: pd.DataFrame) -> pd.DataFrame:
     rmse = fold_scores.pivot(
         index=["repeat_number", "fold_number"], columns="algorithm", values="rmse"
-    )
+    ).reset_index(drop=True)
     rows = []
     for algorithm, baseline in permutations(fold_scores["algorithm"].unique(), 2):
         difference = (rmse[algorithm] - rmse[baseline]).dropna()

@@ -43,7 +43,8 @@ def predict_register(site: Site, register: pd.DataFrame) -> pd.DataFrame:
         ).fetchall()
     if CONVEYOR not in register:
         register = register.assign(conveyor_id=register.index)
-    own_fines = register[CONVEYOR].astype(str).str.strip().str.upper().map(dict(fines))
+    keys = register[CONVEYOR].astype(str).str.strip().str.upper()
+    own_fines = keys.map(pd.Series(dict(fines), dtype=float))
     given = register.get("percent_fines", own_fines)
     register = register.assign(percent_fines=given.where(given.notna(), own_fines))
     stored = StoredModel("", version.decode(), saved)
