@@ -4,15 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
-import numpy as np
 import pandas as pd
 
 from beltwise.simulate.port import Port
 from beltwise_ml.life.arrays import day_of, days_of
-from beltwise_ml.life.forecast import forecast_belts
+from beltwise_ml.life.nightly import forecast_site
 from beltwise_ml.life.records import SiteTables
 from beltwise_ml.life.settings import ForecastSettings
-from beltwise_ml.life.site_model import SiteHistory, SiteModel
 from benchmarks.belt_tables import site_tables
 
 
@@ -35,33 +33,43 @@ def port_tables(port: Port, as_of: date) -> SiteTables:
     )
 
 
-def forecasts_with_truth(port: Port, dates: Sequence[date]) -> pd.DataFrame:
-    """One row per date and belt in service. Times are days from that date."""
-    return pd.concat([against_truth(port, port_tables(port, when), when) for when in dates])
+def repeated(tables: SiteTables, copies: int) -> SiteTables:
+    """A larger site: the same conveyors again under other names."""
 
-
-def against_truth(port: Port, tables: SiteTables, as_of: date) -> pd.DataFrame:
-    history = SiteHistory(tables, ForecastSettings())
-    model = SiteModel(history, day_of(as_of))
-    now, rows = model.calendar.now, []
-    for forecast in forecast_belts(model, [belt for belt in history.belts if belt.in_service]):
-        lines = (forecast.site_practice, forecast.steepest_line)
-        rows.append(
-            [
-                forecast.belt.conveyor.conveyor_id,
-                len(np.unique(forecast.readings.days)),
-                *forecast.cover_mm(np.array([now]))[0],
-                *(forecast.wear_out - now),
-                *(
-                    line.wear_out_time(forecast.limit_mm) - now if line else np.nan
-                    for line in lines
-                ),
-            ]
+    def copied(frame: pd.DataFrame) -> pd.DataFrame:
+        ids = frame.columns.intersection(["conveyor_id", "belt_id"])
+        return pd.concat(
+            [frame.assign(**{name: f"{n}-" + frame[name] for name in ids}) for n in range(copies)],
+            ignore_index=True,
         )
-    ranges = [f"{name}_p{level}" for name in ("cover", "days") for level in (10, 50, 90)]
-    columns = ["conveyor_id", "n_surveys", *ranges, "site_practice", "steepest_line"]
-    truth = port.truth_at(as_of)
-    truth = truth.assign(
-        cover=truth["min_cover_mm"], days=days_of(truth["wear_out_date"]) + 1 - now
+
+    frames = {
+        name: value for name, value in vars(tables).items() if isinstance(value, pd.DataFrame)
+    }
+    return replace(
+        tables, **{n: copied(f) for n, f in frames.items() if "conveyor_id" in f and len(f)}
     )
-    return pd.DataFrame(rows, columns=columns).merge(truth, on="conveyor_id")
+
+
+def forecasts_with_truth(port: Port, dates: Sequence[date]) -> pd.DataFrame:
+    """One row per date and belt in service. `days` run from that date to wear-out."""
+    tables = []
+    for as_of in dates:
+        truth = port.truth_at(as_of).rename(columns={"min_cover_mm": "cover"})
+        truth["days"] = days_of(truth["wear_out_date"]) - day_of(as_of)
+        forecasts = forecasts_on(port_tables(port, as_of), as_of)
+        tables.append(forecasts.merge(truth, on="conveyor_id"))
+    return pd.concat(tables, ignore_index=True)
+
+
+def forecasts_on(tables: SiteTables, as_of: date) -> pd.DataFrame:
+    """The nightly forecast, with its dates as days from `as_of`."""
+    belts = forecast_site(tables, as_of, ForecastSettings()).belts
+    dates = {f"days_{level}": f"wear_out_date_{level}" for level in ("p10", "p50", "p90")}
+    dates |= {"site_practice": "site_practice_date", "steepest_line": "steepest_line_date"}
+    return belts[["conveyor_id", "n_surveys"]].assign(
+        cover_p10=belts["min_cover_mm_p10"],
+        cover_p50=belts["min_cover_mm"],
+        cover_p90=belts["min_cover_mm_p90"],
+        **{name: days_of(belts[column]) - day_of(as_of) for name, column in dates.items()},
+    )

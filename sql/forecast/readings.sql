@@ -11,4 +11,4 @@ select
         where surveys.stated_section is not null and surveys.section is not null
     ) as section_is_named
 from marts.thickness_readings
-where use_in_forecast and test_date <= $as_of
+where use_in_forecast

@@ -13,6 +13,9 @@ from beltwise_ml.life.site_model import SiteModel
 from beltwise_ml.life.speed_up import speed_up
 
 _LOW_READING_MM = 1.0
+_BARELY_RUN_YEARS = 0.05
+_HARMLESS_GAP_SHARE = 0.02
+"""Of a belt's life, for holes that a later survey has already seen past."""
 
 
 class Status(IntEnum):
@@ -84,12 +87,9 @@ def _date_flags(forecast: BeltForecast, plan: Plan, day: int) -> Iterator[Flag]:
     if median < day + 1:
         yield Flag(Status.OVERDUE, f"It has probably been at the limit since {date_of(median)}.")
     elif plan.cannot_wait:
-        when = date_of(plan.replace_by_day)
-        yield Flag(Status.REPLACE_NOW, f"It cannot wait for a shutdown: change it by {when}.")
+        yield Flag(Status.REPLACE_NOW, "Its change cannot wait for a planned shutdown.")
     if plan.order_by_day <= day:
-        yield Flag(
-            Status.ORDER_NOW, f"Its replacement was due for order on {date_of(plan.order_by_day)}."
-        )
+        yield Flag(Status.ORDER_NOW, "Its replacement is due for order.")
 
 
 def _wear_flags(forecast: BeltForecast, model: SiteModel) -> Iterator[Flag]:
@@ -100,7 +100,9 @@ def _wear_flags(forecast: BeltForecast, model: SiteModel) -> Iterator[Flag]:
             Status.SPEED_UP, f"Wear at {where:g} mm has pulled ahead of the rest of the belt."
         )
     for place in places:
-        if found := speed_up(place.place.path, model.scale_error, model.settings.speed_up_ratio):
+        if found := speed_up(
+            place.place.path, model.path_noise.typical, model.settings.speed_up_ratio
+        ):
             since, ratio = found
             yield Flag(
                 Status.SPEED_UP, f"It has worn {ratio:.1f} times as fast since {date_of(since)}."
@@ -113,11 +115,12 @@ def _wear_flags(forecast: BeltForecast, model: SiteModel) -> Iterator[Flag]:
 
 
 def _survey_flags(forecast: BeltForecast, model: SiteModel) -> Iterator[Flag]:
+    usage = forecast.usage
     for stretch in forecast.stretches:
         days, life = stretch.surveys.days, stretch.life
         seen = days[-1] if len(days) else stretch.start_day
         what = f"Section {stretch.section}" if len(forecast.stretches) > 1 else "It"
-        has_run = forecast.usage.at(forecast.usage.now) > forecast.usage.at(seen + 1)
+        has_run = usage.at(usage.now) - usage.at(seen) > _BARELY_RUN_YEARS * usage.usual_per_year
         if model.day - seen > model.settings.stale_survey_days and has_run:
             since = f"{date_of(seen)}" if len(days) else f"it went on, on {date_of(seen)}"
             yield Flag(Status.STALE_SURVEY, f"{what} has not been surveyed since {since}.")
@@ -170,7 +173,8 @@ def _log_flags(forecast: BeltForecast, model: SiteModel) -> Iterator[Flag]:
             Status.LOG_STOPPED, f"The movement log ends on {end}; later tonnes are estimated."
         )
     start = min(stretch.start_day for stretch in forecast.stretches)
-    if missing := throughput.gap_days(start):
+    missing, since_seen = throughput.gap_days(start), throughput.gap_days(forecast.seen_day)
+    if since_seen or missing > _HARMLESS_GAP_SHARE * (model.day - start):
         words = f"The movement log misses {missing} days of its life; those tonnes are estimated."
         yield Flag(Status.LOG_GAP, words)
     if forecast.usage.is_idle:

@@ -54,6 +54,11 @@ class BeltForecast:
         return len(np.unique(self.readings.days))
 
     @property
+    def seen_day(self) -> float:
+        """When the place that has gone longest unsurveyed was last seen."""
+        return min((p.outlook.seen_day for p in self.places), default=self.belt.install_day)
+
+    @property
     def baselines(self) -> list[Baseline | None]:
         return [self.site_practice, self.steepest_line]
 

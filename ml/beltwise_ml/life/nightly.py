@@ -24,6 +24,7 @@ from beltwise_ml.life.site_model import SiteHistory, SiteModel
 
 Row = dict[str, Any]
 _FAN_POINTS = 9
+_WORTH_SAYING_SHARE = 0.02
 _LONGEST_FAN_YEARS = 10
 
 
@@ -135,6 +136,9 @@ def _evidence(forecast: BeltForecast) -> str:
         future = "Idle, so no tonnes are expected."
     else:
         future = f"Future tonnes from {'the plan, then ' * usage.is_planned}recent throughput."
+    unlogged = np.ptp(usage.unlogged_at(np.array([forecast.belt.install_day + 1, usage.now])))
+    if unlogged > _WORTH_SAYING_SHARE * usage.usual_per_year:
+        future += f" {unlogged:.1f} Mt that the log does not cover are estimated."
     return f"{'; '.join([surveys, *sources])}. {future}"
 
 
@@ -218,6 +222,7 @@ def _parameters(model: SiteModel) -> pd.DataFrame:
             **asdict(reading),
             **path.typical._asdict(),
             "throughput_half_life_months": tonnes.half_life_months,
+            "throughput_long_run_share": tonnes.long_run_share,
             "throughput_error_next_year": tonnes.sd(np.array(YEAR_DAYS)),
             "plan_error": tonnes.plan_sd,
             "plan_delivered_share": tonnes.plan_delivered_share,

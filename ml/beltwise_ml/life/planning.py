@@ -58,8 +58,7 @@ def plan_replacement(forecast: BeltForecast, day: int, settings: ForecastSetting
 
 def next_survey_day(forecast: BeltForecast, day: int, settings: ForecastSettings) -> float:
     """By half the cautious remaining life, as in pipe inspection, or sooner by the interval."""
-    seen = [place.outlook.seen_day for place in forecast.places]
-    last = min(seen, default=forecast.belt.install_day)
+    last = forecast.seen_day
     gap = np.clip(
         (forecast.wear_out[0] - last) / 2, _SHORTEST_SURVEY_GAP_DAYS, settings.survey_interval_days
     )

@@ -10,7 +10,8 @@ MONTH_DAYS = 30
 _HORIZON_MONTHS = np.array([1, 3, 6, 12, 24, 120])
 _DEFAULT_SD = np.array([0.16, 0.14, 0.14, 0.15, 0.18, 0.28])
 _DEFAULT_PLAN_SD = 0.12
-_HALF_LIVES_MONTHS = (1.5, 3.0, 6.0, 12.0, 24.0)
+_HALF_LIVES_MONTHS = np.array([1.5, 3, 6, 12, 24])
+_LONG_RUN_SHARES = np.array([0, 0.3, 0.6])
 _DEFAULT_HALF_LIFE_MONTHS = 6.0
 _MONTHS_BEFORE_A_BREAK = 12
 _MONTHS_SINCE_A_BREAK = (2, 3, 4, 6, 9)
@@ -23,6 +24,7 @@ class ProductionErrors:
     """Spreads of the logarithm of actual over expected tonnes."""
 
     half_life_months: float = _DEFAULT_HALF_LIFE_MONTHS
+    long_run_share: float = 0.0
     horizon_sds: tuple[float, ...] = tuple(_DEFAULT_SD)
     plan_sd: float = _DEFAULT_PLAN_SD
     plan_delivered_share: float = 1.0
@@ -48,8 +50,16 @@ class Months:
 
         return cls(totals(daily_mt * logged), totals(logged))
 
-    def levels(self, half_life_months: float) -> Floats:
-        """The daily tonnes to expect after each month: a fading mean, restarted at a break."""
+    def levels(self, half_life_months: float, long_run_share: float) -> Floats:
+        """The daily tonnes to expect after each month."""
+        return (1 - long_run_share) * self.recent(half_life_months) + long_run_share * self.long_run
+
+    @property
+    def long_run(self) -> Floats:
+        return _ratio(self.mt.cumsum(1), self.days.cumsum(1))
+
+    def recent(self, half_life_months: float) -> Floats:
+        """A fading mean of the daily tonnes, restarted at a clear break."""
         age = np.subtract.outer(*[np.arange(self.mt.shape[1])] * 2).T
         fading = (age >= 0) * 0.5 ** (np.abs(age) / half_life_months)
         level = _ratio(self.mt @ fading, self.days @ fading)
@@ -61,7 +71,8 @@ class Months:
             before = (age >= months) & (age < months + _MONTHS_BEFORE_A_BREAK)
             n_since, n_before = whole @ since, whole @ before
             new, old = _ratio(rate @ since, n_since), _ratio(rate @ before, n_before)
-            scatter = _ratio(rate**2 @ before, n_before) - old**2 + (0.05 * old) ** 2
+            squares = rate**2 @ (before | since) - n_before * old**2 - n_since * new**2
+            scatter = squares / np.maximum(n_before + n_since - 2, 1) + (0.05 * old) ** 2
             error = np.sqrt(np.abs(scatter) * (1 / months + 1 / np.maximum(n_before, 1)))
             # A month or two of low tonnes may be a long shutdown, which must not defer a change.
             lasting = (n_since == months) & (n_before >= 4) & ((new > old) | (months > 2))
@@ -84,8 +95,8 @@ def learn_production_errors(months: Months, plan_misses: Floats) -> ProductionEr
     running = np.flatnonzero(months.mt.any(1))
     running = running[:: len(running) // _REPLAYED_CONVEYORS + 1]
     sample = Months(months.mt[running], months.days[running])
-    half_life = _best_half_life(sample)
-    levels, sds = sample.levels(half_life), []
+    memory = _best_memory(sample)
+    levels, sds = sample.levels(*memory), []
     against_default = 1.0
     for horizon, default in zip(_HORIZON_MONTHS, _DEFAULT_SD, strict=True):
         misses = sample.misses(levels, horizon)
@@ -99,20 +110,29 @@ def learn_production_errors(months: Months, plan_misses: Floats) -> ProductionEr
     bias = shrunk(np.median(plan_misses), plans, 0.0, 8) if plans else 0.0
     spread = np.quantile(np.abs(plan_misses - bias), 0.8) / Z_90 if plans else 0.0
     plan_sd = shrunk(spread, plans, _DEFAULT_PLAN_SD, 5)
-    return ProductionErrors(half_life, tuple(sds), float(plan_sd), float(np.exp(bias)))
+    return ProductionErrors(*memory, tuple(sds), float(plan_sd), float(np.exp(bias)))
 
 
-def _best_half_life(months: Months) -> float:
-    """A blend of the candidates by their past errors, so that it never jumps between nights."""
-    misses = np.stack([months.misses(months.levels(h), 9) for h in _HALF_LIVES_MONTHS])
+def _best_memory(months: Months) -> tuple[float, float]:
+    """The half-life and long-run share, averaged by their past errors so that neither jumps."""
+    long_run = months.long_run
+    misses = np.stack(
+        [
+            months.misses(level + share * (long_run - level), 9)
+            for level in map(months.recent, _HALF_LIVES_MONTHS)
+            for share in _LONG_RUN_SHARES
+        ]
+    )
     known = np.isfinite(misses).all(0)
     if not known.any():
-        return _DEFAULT_HALF_LIFE_MONTHS
+        return _DEFAULT_HALF_LIFE_MONTHS, 0.0
     errors = np.abs(misses[:, known]).mean(1) + 0.01
-    cases = min(known.sum() / 9, 60)
-    logs = np.log(np.divide(_HALF_LIVES_MONTHS, _DEFAULT_HALF_LIFE_MONTHS))
-    weights = (errors.min() / errors) ** cases * np.exp(-0.5 * logs**2)
-    return float(_DEFAULT_HALF_LIFE_MONTHS * np.exp(weights @ logs / weights.sum()))
+    logs = np.log(_HALF_LIVES_MONTHS / _DEFAULT_HALF_LIFE_MONTHS).repeat(len(_LONG_RUN_SHARES))
+    shares = np.tile(_LONG_RUN_SHARES, len(_HALF_LIVES_MONTHS))
+    cases = min(known.sum() / 9, 100)
+    weights = (errors.min() / errors) ** cases * np.exp(-0.5 * logs**2 - 8 * shares)
+    weights /= weights.sum()
+    return float(_DEFAULT_HALF_LIFE_MONTHS * np.exp(weights @ logs)), float(weights @ shares)
 
 
 def _ratio(top: Floats, bottom: Floats) -> Floats:

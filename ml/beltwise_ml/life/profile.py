@@ -15,7 +15,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from beltwise_ml.life.arrays import Floats, Mask, batches, even_draws, padded
+from beltwise_ml.life.arrays import Floats, Mask, batches, even_draws, padded, shrunk
 from beltwise_ml.life.surveys import Surveys
 
 SHAPE_DRAWS = 256
@@ -140,8 +140,8 @@ class ProfileFit:
         self.shape_variance = np.clip((1 - self.own_gain / information) / information, 0, 1e3)
         # MacKay's update, so that a flat profile is not given wiggles whose extreme looks worn.
         size = self.smooth_variance**2 * np.vecdot(self.pull, np.matvec(self.smooth, self.pull))
-        freedom = self.smooth_variance * (gain[:, :-1, :-1] * self.smooth).sum((1, 2))
-        self.smooth_variance = (size + 0.2 * _SMOOTH_SD**2) / (freedom + 0.2)
+        freedom = self.smooth_variance * (gain[:, :-1, :-1] * self.smooth).sum((1, 2)) + 1e-9
+        self.smooth_variance = shrunk(size / freedom, freedom, _SMOOTH_SD**2, 0.05)
 
     @property
     def own_variance(self) -> Floats:
@@ -202,7 +202,9 @@ class ProfileFit:
         trust = np.maximum((WILD_SIGMAS**2 / np.maximum(surprise, WILD_SIGMAS**2)) ** 2, 1e-4)
         # "Less than" says nothing once the fit is already below it.
         self.trust = np.where(self.is_read & ~(self.is_bound & (self.residual < 0)), trust, 0.0)
-        self.offset_variance = np.maximum(self.noise.survey_offset_mm**2, self.offset**2 / 4)
+        # Past two standard deviations an offset is taken to be a badly calibrated gauge.
+        usual = self.noise.survey_offset_mm**2
+        self.offset_variance = np.maximum(usual, self.offset**2 - 3 * usual)
 
     def _worst_cover(self, errors: Floats, depth: Floats, last: tuple[Floats, Floats]) -> Floats:
         """Draws of the least cover at `depth`, without the error that the depth itself carries."""

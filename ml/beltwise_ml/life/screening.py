@@ -64,15 +64,19 @@ def _changeouts(
     rows = np.arange(len(filled))
     # Low, but never the lowest of several readings, which may be wild.
     worn_level = ordered[rows, np.minimum(np.maximum(count // 6, 1), (count - 1) // 2)]
-    new_mm = np.fmax(cover_mm, ordered[rows, (count - 1) * 5 // 6].max() - 0.5)
-    wear = new_mm - worn_level
+    unworn_level = ordered[rows, (count - 1) * 5 // 6]
+    wear = np.fmax(cover_mm, unworn_level.max() - 1) - worn_level
+    hollow = unworn_level - worn_level
 
     def has_regrown(before: int, after: int, credible_mm: float) -> bool:
         if wear[after] > min(_NEW_BELT_WEAR_SHARE * credible_mm, credible_mm - recovery_mm):
             return False
-        # A survey of only the unworn edges is no new belt.
+        # A gauge that reads high lifts the whole profile, whereas a new belt has lost the hollow.
+        is_flatter = hollow[after] < min(0.6 * hollow[before], hollow[before] - recovery_mm / 2)
+        needed_mm = recovery_mm if is_flatter else 2 * recovery_mm
+        # Place by place, since a survey of only the unworn edges is no new belt.
         gains = filled[after] - filled[before]
-        return bool((gains >= recovery_mm).sum() >= max(np.isfinite(gains).sum() / 8, 1))
+        return bool((gains >= needed_mm).sum() >= max(np.isfinite(gains).sum() / 8, 1))
 
     changeouts, stray, trusted = [], np.zeros(len(filled), dtype=bool), [0]
     for k in range(1, len(filled)):

@@ -3,18 +3,21 @@
 import numpy as np
 
 from beltwise_ml.life.arrays import Floats
-from beltwise_ml.life.wear_path import UNLOGGED_SD, WearPath
+from beltwise_ml.life.wear_path import UNLOGGED_SD, PathNoise, WearPath
 
-_SIGMAS = 2.7
+_SIGMAS = 3.0
 _SIGMAS_WITHOUT_LAST = 1.3
 
 
-def speed_up(path: WearPath, scale_error: float, least_ratio: float) -> tuple[float, float] | None:
+def speed_up(path: WearPath, noise: PathNoise, least_ratio: float) -> tuple[float, float] | None:
     """The day since when, and recent over earlier rate. One survey is never enough to show it."""
     if len(path.days) < 3:
         return None
     exposure, depth = np.append(0.0, path.exposure), np.append(0.0, path.depth_mm)
-    variance = np.append(path.zero_sd_mm**2, path.depth_variance) + (scale_error * depth) ** 2
+    gauge_variance = path.depth_variance * np.maximum(noise.depth_error_factor, 1) ** 2
+    variance = (
+        np.append(path.zero_sd_mm**2, gauge_variance) + (noise.survey_scale_error * depth) ** 2
+    )
     knots = np.arange(1, len(depth) - 2)
     before, before_variance = (part[knots] for part in _running_slopes(exposure, depth, variance))
     unlogged = np.append(0.0, path.unlogged)

@@ -84,7 +84,7 @@ class Throughput:
         months = Months.of(self.mt, self.covered & (self.mt.cumsum(1) > 0))
         misses = [miss for conveyor in conveyors for miss in self._plan_misses(conveyor)]
         self.errors = learn_production_errors(months, np.array(misses))
-        levels = months.levels(self.errors.half_life_months)
+        levels = months.levels(self.errors.half_life_months, self.errors.long_run_share)
         self.daily_mt = levels[:, -1] if length else np.zeros(len(self.mt))
 
     def has_tonnes(self, conveyor: Conveyor) -> bool:

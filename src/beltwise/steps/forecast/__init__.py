@@ -24,7 +24,7 @@ _NO_FORECAST = NightlyForecast(*[pd.DataFrame()] * 4)
 
 
 def run(site: Site, as_of: date) -> StepResult:
-    tables = read_tables(site, as_of)
+    tables = read_tables(site)
     if tables is None:
         return _skip(site, as_of, "The transform step has not run yet.")
     belts = tables.belts
@@ -61,7 +61,7 @@ def _add_to_history(store: Connection, as_of: date, belts: pd.DataFrame) -> None
     # Later nights are there only in the copy that a run for a past date works on.
     store.execute("delete from belt_forecast_history where as_of >= ?", [as_of])
     if len(belts):
-        previous = store.execute(read_sql("forecast/previous"), {"as_of": as_of}).df()
+        previous = store.execute(read_sql("forecast/previous")).df()
         rows = _columns_for(store, "belt_forecast_history", with_changes(belts, previous))
         append_rows(store, "belt_forecast_history", rows)
 

@@ -13,7 +13,7 @@ from beltwise_ml.life.backtest import Backtest, backtest
 
 def run_backtest(site: Site, as_of: date) -> Backtest:
     """Replay the history up to `as_of` and store the result. The caller holds the site."""
-    tables = read_tables(site, as_of)
+    tables = read_tables(site)
     if tables is None:
         raise BeltwiseError(f"{site.root} has no belt history yet. Run `beltwise run` first.")
     try:

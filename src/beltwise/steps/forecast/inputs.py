@@ -1,7 +1,5 @@
 """Reading what the forecast needs from dbt's tables."""
 
-from datetime import date
-
 import pandas as pd
 
 from beltwise.site import Site
@@ -9,7 +7,7 @@ from beltwise.warehouse.store import open_store, read_sql
 from beltwise_ml.life.records import SiteTables
 
 
-def read_tables(site: Site, as_of: date) -> SiteTables | None:
+def read_tables(site: Site) -> SiteTables | None:
     """None until the transform step has run."""
     if not site.marts.exists():
         return None
@@ -22,7 +20,7 @@ def read_tables(site: Site, as_of: date) -> SiteTables | None:
             conveyors=table("conveyors"),
             belts=table("belts"),
             belt_sections=table("belt_sections"),
-            thickness_readings=store.execute(read_sql("forecast/readings"), {"as_of": as_of}).df(),
+            thickness_readings=store.execute(read_sql("forecast/readings")).df(),
             conveyor_throughput=table("conveyor_throughput"),
             movement_log=table("movement_log"),
             movement_log_gaps=table("movement_log_gaps"),
