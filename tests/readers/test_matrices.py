@@ -57,6 +57,26 @@ LAYOUTS = {
         *ACROSS,
     ],
     "dates as text": [*LABELS, *matrix(days=["15/01/2024", "14-May-24", "08/10/2024"])],
+    "dressed dates": [
+        *LABELS,
+        *matrix(days=["Survey 1\n15/01/2024", "Test 2 (2024-05-14)", "8 Oct 2024 (mm)"]),
+    ],
+    "grouped positions": [*LABELS, *turned(matrix(positions=[450, 900, "1,350"]))],
+    "numbers among the labels": [*LABELS, ["Belt width", 1800, "Length", 240], *turned(ACROSS, "")],
+    "a calibration above": [*LABELS, ["Calibrated", DAYS[0]], [5, 5.01], [10, 10.02], *ACROSS],
+    "labels without colons": [["Conveyor CV01"], ["Installed 20/11/2023"], *ACROSS],
+    "empty labels": [["Total thickness (in):"], ["Total thickness (in)", "n/a"], *LABELS, *ACROSS],
+    "corner names the readings": [*LABELS, *matrix("Thickness (mm)")],
+    "trend below": [*LABELS, *DOWN, ["Date", "Min", "Mean"], [DAYS[0], 17, 18], [DAYS[1], 15, 16]],
+    "rates below": [*LABELS, *ACROSS, ["Position", "Rate", "R2"], [450, 0.2, 0.9]],
+    "dates below": [
+        *LABELS,
+        *ACROSS,
+        ["Next survey", date(2025, 1, 2)],
+        ["Date", "Min"],
+        [DAYS[0], 17],
+    ],
+    "bottom cover below": [*LABELS, *ACROSS, ["Bottom cover"], *matrix(readings=[[5] * 3] * 3)],
     "dates as serials": [*LABELS, *matrix(days=[45306, 45426, 45573])],
     "serials down": [*LABELS, *turned(matrix(days=[45306, 45426, 45573]))],
     "units in labels": [*LABELS, *turned(matrix(positions=["450 mm", "90cm", "1.35 m"]))],
@@ -170,6 +190,7 @@ def test_readings_under_a_slip_are_rejected_not_lost(turn, place, axis, slip):
     "rows",
     [
         [["Top cover thickness (inches)"], *LABELS, *IN_INCHES],
+        [["Ultrasonic results, inches"], *LABELS, *IN_INCHES],
         [*LABELS, ["Units:", "in"], *IN_INCHES],
         [*LABELS, *IN_INCHES, ["All readings are in inches."]],
         [*LABELS, ["Position (mm)", "Thickness (in)"], ["", *DAYS], *IN_INCHES[1:]],
@@ -201,6 +222,7 @@ def test_small_positions_beside_inches_are_inches():
     [
         ("Wear (mm)", "cover", "wear"),
         ("Readings are total belt thickness", "cover", "total"),
+        ("CV01 - total thickness readings", "cover", "total"),
         ("Belt wear report", "cover", "cover"),
         ("Belt thickness report", "total", "total"),
         ("Top cover remaining (mm)", "wear", "cover"),
@@ -252,6 +274,7 @@ def test_a_cover_sheet_gives_the_labels():
         ([LABELS[0], ["Install date:", "", "Gauge:", "UT-2"], *ACROSS], "install_date"),
         ([*LABELS, ["Conveyor:", "CV02"], *ACROSS], "given as 'CV02' here and as 'CV01'"),
         ([*LABELS, *turned(matrix(positions=["P1", "P2", "P3"]))], "numbered 1, 2, 3"),
+        ([*LABELS, *matrix("Distance from centre (mm)")], "from the belt's edge"),
         ([*LABELS, *matrix("Position (cubits)")], "'cubits' is not a unit"),
         ([*LABELS, *matrix(days=["01/02/2024", "01/05/2024", "01/08/2024"])], "cell B3"),
     ],
@@ -271,4 +294,52 @@ def test_a_sheet_of_rates_is_not_more_readings():
     rates = [*LABELS, *matrix(readings=[["#DIV/0!", 0.1, 0.2]] * 3)]
     reading = read("thickness", as_xlsx({"A": [*LABELS, *ACROSS], "Wear rate": rates}))
     assert surveyed(reading) == CLEAN
-    assert [warning.location for warning in reading.warnings] == ["sheet 'Wear rate', row 3"]
+    assert [warning.location for warning in reading.warnings] == ["sheet 'Wear rate', row 4"]
+
+
+def test_a_sheet_named_wear_is_of_wear_only_if_its_readings_grow():
+    for readings, measure in [
+        ([[0.5, 2, 3]] * 3, "wear"),
+        (READINGS, "cover"),
+        ([[9, 5, 19]] * 3, "cover"),
+    ]:
+        data = as_xlsx({"Wear": [*LABELS, *matrix(readings=readings)]})
+        assert set(column(read("thickness", data), "measure")) == {measure}
+
+
+def test_a_label_among_the_rows_applies_from_there():
+    changed = date(2024, 6, 1)
+    reading = read("thickness", as_csv([*LABELS, *DOWN[:3], ["Install date:", changed], DOWN[3]]))
+    assert column(reading, "install_date") == [INSTALLED] * 6 + [changed] * 3
+    record = [DAYS[0], 450, 17]
+    rows = [
+        *LABELS,
+        ["Date", "Position", "Thickness"],
+        record,
+        ["Conveyor: CV02"],
+        LABELS[1],
+        record,
+    ]
+    assert column(read("thickness", as_csv(rows)), "conveyor_id") == ["CV01", "CV02"]
+
+
+def test_sections_under_one_head():
+    rows = [*LABELS, ACROSS[0], ["Splice 1"], *ACROSS[1:], ["Splice 2"], *ACROSS[1:]]
+    assert column(read("thickness", as_csv(rows)), "section") == ["Splice 1"] * 9 + ["Splice 2"] * 9
+    rows = [*LABELS, ACROSS[0], ["Section:", "A"], *ACROSS[1:], ["Section:", "B"], *ACROSS[1:]]
+    assert column(read("thickness", as_csv(rows)), "section") == ["A"] * 9 + ["B"] * 9
+
+
+def test_a_section_is_not_dropped_for_having_wear_in_its_name():
+    data = as_xlsx({"Splice": [*LABELS, *ACROSS], "Wear zone": [*LABELS, *ACROSS]})
+    assert len(facts(read("thickness", data))) == 18
+
+
+def test_rows_left_unread_below_a_matrix_are_reported():
+    [warning] = read("thickness", as_csv(LAYOUTS["trend below"])).warnings
+    assert (warning.kind, warning.location) == ("table_not_read", "line 7")
+
+
+def test_a_decimal_comma_between_commas_does_not_shift_the_readings():
+    data = as_csv([*LABELS, *ACROSS]).replace(b"17.9", b"17,9")
+    assert "line 5: the row has more numbers" in refusal("thickness", data)

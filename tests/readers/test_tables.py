@@ -71,6 +71,7 @@ LAYOUTS = {
         ["Page 1 of 1"],
     ],
     "comments": [["# from the historian, v2"], HEADER, BODY[0], ["#restated"], *BODY[1:]],
+    "note beside a gap": [[*HEADER, ""], BODY[0], [*[""] * 6, "ask Jo"], *BODY[1:]],
     "units row": [HEADER, ["", "local", "", "t"], *BODY],
     "group row": [["", "When", "", "What"], HEADER, *BODY],
     "two rows": [
@@ -123,8 +124,8 @@ def test_forms_of_text_give_the_clean_result(form):
         ('009,2024-01-09,2024-01-10,5,Fines,"A1,B2', "never closed"),
         ('009,2024-01-09,2024-01-10,5,"Fines,A1', "never closed"),
         ("009,2024-01-09,2024-01-10,5,5,Fines,A1", "7 cells and the header 6"),
-        ("009,2024-01-09,2024-01-10", "tonnes is missing"),
-        ("009", "start_time is missing"),
+        ("009,2024-01-09,2024-01-10", "3 cells and the header 6"),
+        ("009;2024-01-09;2024-01-10;5;Fines;A1", "1 cell and the header 6"),
         ("009,2024-01-09,2024-01-10,#N/A,Fines,A1", "spreadsheet error"),
         ("#N/A,2024-01-09,2024-01-10,5,Fines,A1", "spreadsheet error"),
         (",,,4000,,", "start_time is missing"),
@@ -193,6 +194,7 @@ def test_units_in_a_row_or_a_column_of_their_own():
     assert column(read("plans", f"{head}\n,,,kt\n{row}\n"), "tonnes") == [2500]
     assert column(read("plans", f"{head},UoM\n{row},Mt\n{row},t\n"), "tonnes") == [2.5e6, 2.5]
     assert column(read("plans", f"{head} (Mt)\n{row}\n"), "tonnes") == [2.5e6]
+    assert "two different units" in refusal("plans", f"{head} (t)\n,,,kt\n{row}\n")
     assert "'MT' is not a unit" in refusal("plans", f"{head} (MT)\n{row}\n")
 
 
@@ -321,3 +323,20 @@ def test_the_key_changes_only_for_the_kinds_that_a_setting_touches():
     assert changed(reading={"thickness_unit": "in"}) == {"thickness"}
     assert changed(reading={"decimal_mark": "comma"}) == KINDS.keys()
     assert changed(name="Port") == set()
+
+
+def test_a_column_can_name_the_clock():
+    text = TEXT.replace("product", "Time zone").replace("Fines", "UTC")
+    starts = column(read("movements", text, timezone="Australia/Perth"), "start_time")
+    assert starts == [row["start_time"] for row in CLEAN]
+
+
+def test_a_zone_that_is_not_the_sites_nor_an_offset_is_refused():
+    text = TEXT.replace("_time", " time (CST)")
+    assert column(read("movements", text, timezone="America/Chicago"), "start_time")[0].hour == 8
+    assert "in CST" in refusal("movements", text, timezone="Australia/Perth")
+
+
+def test_strength_by_its_trade_name():
+    text = "conveyor_id,belt_width_mm,belt_strength_kn_m\nA1,900,ST 1250\nA2,900,EP800/4\n"
+    assert column(read("conveyors", text), "belt_strength_kn_m") == [1250, 800]

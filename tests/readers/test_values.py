@@ -293,7 +293,7 @@ def test_ids_stay_text(save):
     assert column(reading, "conveyor_id") == ["007", "7", "NA", "cv01", "CV02", *written[5:]]
 
 
-@pytest.mark.parametrize("ruined", ["1.23457E+11", date(2024, 1, 2), "#REF!"])
+@pytest.mark.parametrize("ruined", ["1.23457E+11", '"', date(2024, 1, 2), "#REF!"])
 def test_an_id_that_a_spreadsheet_ruined_is_rejected(ruined):
     reading = read("idlers", as_xlsx([["idler_id", "frame"], ["A1", 1], [ruined, 2]]))
     assert reading.rejected["source_cell"].to_pylist() == ["A3"]

@@ -71,15 +71,20 @@ def test_a_stray_cell_far_away_leaves_the_sheet_small(address):
 
 
 def test_a_far_cell_keeps_its_address():
-    reading = read("thickness", edited(E1048576=4))
+    reading = read("thickness", edited(D1048576=5, E1048576=4))
     assert reading.rows["source_cell"].to_pylist() == ["E2", "E3", "E4"]
     assert reading.rejected["source_cell"].to_pylist() == ["A1048576"]
 
 
 @pytest.mark.parametrize("stray", ["x", 4, "`"])
 @pytest.mark.parametrize("address", ["A1048576", "XFD1048576"])
-def test_a_stray_cell_is_not_a_bad_row(address, stray):
-    assert facts(read("thickness", edited(**{address: stray}))) == CLEAN
+def test_a_stray_cell_is_not_a_row(address, stray):
+    def edit(book):
+        book.active[address] = stray
+
+    reading = read("idlers", as_xlsx([["idler_id", "frame"], ["A1", 1]], edit))
+    assert column(reading, "idler_id") == ["A1"]
+    assert "row 1048576" in reading.notes[-1]
 
 
 def test_a_row_after_a_million_empty_ones_in_opendocument():

@@ -20,6 +20,11 @@ _ROWS_TO_FIRST_READING = 6
 _WIDEST_BELT_MM = 10_000
 _SERIALS = (30_000, 70_000)
 _POSITION_PREFIX = re.compile(r"^(?:pos(?:ition)?|point|pt|p|x|at|@)[ _=.:#]*(?=[0-9])", re.I)
+_DRESSED_DATE = re.compile(
+    r"(?:(?:survey|test|inspection|reading|thickness)(?: ?#?[0-9]{1,2}:?)?(?: -)?[ _])?"
+    r"\(?([0-9]{1,4}[-/. ]\w{1,9}[-/. ][0-9]{1,4})\)?(?: \(?mm\)?)?",
+    re.IGNORECASE,
+)
 _POSITION_WORD = re.compile(r"\b(?:pos|position|distance|edge|across|offset|mm)\b", re.I)
 _POINT_WORD = re.compile(r"(?:measur\w+ )?points?$", re.I)
 _DATE_WORD = re.compile(r"\b(?:dates?|survey|tested)\b", re.I)
@@ -57,9 +62,15 @@ def is_date(cell: Cell) -> bool:
     if isinstance(cell, int | float):
         return _SERIALS[0] < cell < _SERIALS[1]
     try:
-        return isinstance(cell, date) or parse_moment(cell) is not None
+        return isinstance(cell, date) or parse_moment(date_label(cell)) is not None
     except Unreadable:
         return False
+
+
+def date_label(cell: Cell) -> Cell:
+    """`Survey 2 (15/01/2024)` as `15/01/2024`."""
+    dressed = _DRESSED_DATE.fullmatch(tidy(cell)) if isinstance(cell, str) else None
+    return dressed[1] if dressed else cell
 
 
 def position_label(cell: Cell) -> Cell:
@@ -68,8 +79,8 @@ def position_label(cell: Cell) -> Cell:
 
 
 @lru_cache(maxsize=1 << 12)
-def position_of(cell: Cell) -> float | None:
-    """Roughly, since the file's decimal mark is not yet known."""
+def length_of(cell: Cell) -> float | None:
+    """A position or a reading: roughly, since the file's decimal mark is not yet known."""
     if isinstance(cell, str):
         number = split_number(str(position_label(cell)))
         if number is None or (number.unit and spelling_key(number.unit) not in MILLIMETRES):
@@ -79,7 +90,7 @@ def position_of(cell: Cell) -> float | None:
 
 
 def is_on_axis(cell: Cell, axis: str) -> bool:
-    return is_date(cell) if axis == DATE else position_of(cell) is not None
+    return is_date(cell) if axis == DATE else length_of(cell) is not None
 
 
 def is_annotation(cell: Cell, vocabulary: Vocabulary) -> bool:
@@ -98,7 +109,7 @@ def heads_at(
     row = rows[number]
     dates = [index for index, cell in enumerate(row.cells) if cell and is_date(cell)]
     across = DATE if dates else POSITION
-    marks = dates or [i for i, cell in enumerate(row.cells) if position_of(cell) is not None]
+    marks = dates or [i for i, cell in enumerate(row.cells) if length_of(cell) is not None]
     heads: list[Head] = []
     for span in _spans(row, marks, across, vocabulary):
         left = range(heads[-1].span.stop if heads else 0, span.start)
@@ -179,10 +190,11 @@ def _can_head(row: Row, across: str, span: range, left: range, vocabulary: Vocab
     other = is_annotation(beside, vocabulary) and not _POINT_WORD.match(text_of(beside))
     cells = row.cells[span.start : span.stop]
     marks = [index for index, cell in enumerate(cells) if is_on_axis(cell, across)]
+    other &= not (vocabulary.name(beside) == "thickness_mm" and len(marks) > 2)
     interrupted = sum(cell != "" for cell in cells[: marks[-1] + 1]) >= 1.5 * len(marks)
     if across == DATE:
         return named or not (other or interrupted or (beside != "" and len(marks) == 1))
-    positions = [position_of(cells[index]) or 0.0 for index in marks]
+    positions = [length_of(cells[index]) or 0.0 for index in marks]
     rising = [later > earlier for earlier, later in pairwise(positions)]
     in_order = max(rising.count(True), rising.count(False)) >= 0.8 * len(rising)
     distinct = len(set(positions)) >= max(2, len(positions) / 2)

@@ -93,7 +93,7 @@ def describe(checked: Checked, timezone: str, shown: int) -> str:
         *(f"Warning, {w.location or 'whole file'}: {w.message}" for w in reading.warnings),
         *_ranges(checked.kind, rows, zone),
         *_grid(rows.slice(0, shown), zone),
-        *map(_rejection, rejected.slice(0, shown).to_pylist()),
+        *map(describe_rejection, rejected.slice(0, shown).to_pylist()),
     ]
     if rejected.num_rows > shown:
         lines.append(f"... and {rejected.num_rows - shown:,} more rejected; --rows shows more.")
@@ -137,7 +137,7 @@ def _shown(value: object, zone: ZoneInfo) -> str:
     return "" if value is None else str(value)
 
 
-def _rejection(row: dict[str, Any]) -> str:
+def describe_rejection(row: dict[str, Any]) -> str:
     if row["source_line"] is None:
         return f"Rejected, {row['reason']}"
     sheet = f"sheet '{row['source_sheet']}', " if row["source_sheet"] else ""

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from math import isclose
 
 from beltwise.errors import RefusedFile
 from beltwise.readers.account import Rejection
+from beltwise.readers.axes import length_of
 from beltwise.readers.headers import is_value
 from beltwise.readers.kinds import THICKNESS
 from beltwise.readers.labels import Surroundings
@@ -17,6 +19,8 @@ from beltwise.readers.vocabulary import Vocabulary
 
 # A sheet of notes has fewer numbers than this.
 _MANY_VALUES = 20
+# Two sections of one belt mostly read within this share of each other.
+_ALIKE, _MOSTLY = 0.3, 0.75
 _SKIP_ADVICE = "To stop hearing of it, name it in reading.skip_sheets in site.toml."
 
 
@@ -28,7 +32,7 @@ class Contents:
     warnings: list[ReadingWarning] = field(default_factory=list)
 
     def pass_over(self, location: str, why: str) -> None:
-        self.warnings.append(ReadingWarning("sheet_not_read", location, why))
+        self.warnings.append(ReadingWarning("table_not_read", location, why))
 
 
 def find_contents(sheets: list[Sheet], vocabulary: Vocabulary, skip: tuple[str, ...]) -> Contents:
@@ -46,12 +50,13 @@ def find_contents(sheets: list[Sheet], vocabulary: Vocabulary, skip: tuple[str, 
         _enter(layout, cover, contents)
     if not any(each.has_table and not each.sheet.hidden for each in layouts):
         raise RefusedFile(_why_no_table(layouts, vocabulary))
-    _drop_derived(contents)
+    _drop_other_matrices(contents)
     return contents
 
 
 def _enter(layout: SheetLayout, cover: Surroundings, contents: Contents) -> None:
     sheet = layout.sheet
+    contents.notes += [f"Passed over a stray cell at {sheet.locate(n)}." for n in sheet.stray_lines]
     if not layout.has_table:
         _account_for_other_sheet(layout, contents)
     elif sheet.hidden:
@@ -106,15 +111,28 @@ def _why_no_table(layouts: list[SheetLayout], vocabulary: Vocabulary) -> str:
     )
 
 
-def _drop_derived(contents: Contents) -> None:
-    """A matrix of wear or rates that was worked out from another holds no new readings."""
+def _drop_other_matrices(contents: Contents) -> None:
     matrices = [table for table in contents.tables if isinstance(table, Matrix)]
-    for matrix in matrices if len(matrices) > 1 else ():
-        signs = matrix.signs_of_derivation
-        if any(m.signs_of_derivation < signs and matrix.places <= m.places for m in matrices):
-            contents.tables = [table for table in contents.tables if table is not matrix]
-            contents.pass_over(
-                matrix.sheet.locate(matrix.head.row.line),
+    for matrix in matrices:
+        if matrix.is_of_bottom_cover:
+            why = "This matrix is named as the bottom cover's, and only the top cover is followed."
+        elif any(other is not matrix and _is_derived(matrix, other) for other in matrices):
+            why = (
                 "This matrix is named as wear, a rate or the like, and another has the same "
-                "surveys, so it is taken to be worked out from that one.",
+                "surveys, so it is taken to be worked out from that one."
             )
+        else:
+            continue
+        contents.tables = [table for table in contents.tables if table is not matrix]
+        contents.pass_over(matrix.sheet.locate(matrix.stretch.rows[0].line), why)
+
+
+def _is_derived(matrix: Matrix, other: Matrix) -> bool:
+    """Named so, covering the same surveys, and too unlike to be another section of the belt."""
+    if matrix.signs_of_derivation <= other.signs_of_derivation or other.is_of_bottom_cover:
+        return False
+    if not matrix.places.keys() <= other.places.keys():
+        return False
+    pairs = [(length_of(v), length_of(other.places[k])) for k, v in matrix.places.items()]
+    alike = [isclose(a, b, rel_tol=_ALIKE) for a, b in pairs if a is not None and b is not None]
+    return sum(alike) < _MOSTLY * len(matrix.places)

@@ -1,9 +1,8 @@
 """Convert records to Beltwise's types and units, rejecting those that cannot be."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from zoneinfo import ZoneInfo
 
 import numpy as np
 import pyarrow as pa
@@ -12,27 +11,17 @@ from beltwise.errors import RefusedFile
 from beltwise.readers.account import Account, Rejection, shortened
 from beltwise.readers.cells import Cell, text_of
 from beltwise.readers.conventions import Readings
+from beltwise.readers.converted import Converted, float_array, is_null, repeated, time_array
 from beltwise.readers.distinct import Faults, parse_column
 from beltwise.readers.kinds import MOVEMENTS, THICKNESS, Column
 from beltwise.readers.names import convert_names
-from beltwise.readers.numbers import Floats, NumberParser, Numbers
+from beltwise.readers.numbers import Floats, NumberParser, Numbers, scaled
 from beltwise.readers.records import Records, Source
 from beltwise.readers.result import row_schema
-from beltwise.readers.sheets import Integers, Mask, as_list, take
-from beltwise.readers.times import ABSENT, Instants, TimeParser, half_converted_date
+from beltwise.readers.sheets import Mask, as_list, take
+from beltwise.readers.surveys import Survey
+from beltwise.readers.times import ABSENT, TimeParser, clock_named, half_converted_date
 from beltwise.readers.units import MILLIMETRES, spelling_key
-
-# No belt is this many inches wide, and no survey of one ends this few millimetres from its edge.
-_WIDEST_BELT_INCHES = 150
-_DECIMALS = 9
-
-
-@dataclass(frozen=True)
-class _Converted:
-    values: pa.Array
-    faults: Faults
-    numbers: Numbers | None = None
-    instants: Instants | None = None
 
 
 def convert(records: Records, account: Account) -> None:
@@ -56,8 +45,9 @@ class _Conversion:
         arrays = {name: converted.values for name, converted in columns.items()}
         keep = np.ones(self.size, dtype=bool)
         if self.kind is THICKNESS:
-            arrays |= self._survey_columns(columns)
-            keep = self._has_reading(columns["thickness_mm"])
+            survey = Survey(self.records, columns, self.account)
+            arrays |= survey.arrays(self._factor(self.records.sources["thickness_mm"]))
+            keep = survey.has_reading()
         if self.kind is MOVEMENTS:
             arrays["end_time"] = _end_after_start(columns["start_time"], columns["end_time"])
         self._reject_faults(columns, keep)
@@ -68,22 +58,22 @@ class _Conversion:
         records, schema = self.records, row_schema(self.kind)
         arrays["source_line"] = pa.array(records.lines)
         if records.sheet.name is not None:
-            arrays["source_sheet"] = _repeated(records.sheet.name, self.size)
+            arrays["source_sheet"] = repeated(records.sheet.name, self.size)
         if records.addresses is not None:
             arrays["source_cell"] = pa.array(records.addresses, pa.string())
         absent = partial(pa.nulls, self.size)
         whole = [arrays[f.name] if f.name in arrays else absent(f.type) for f in schema]
         return pa.Table.from_arrays(whole, schema=schema)
 
-    def _convert(self, source: Source) -> _Converted:
+    def _convert(self, source: Source) -> Converted:
         column = source.meaning.column
-        converters: dict[str, Callable[[Source], _Converted]] = {
+        converters: dict[str, Callable[[Source], Converted]] = {
             "number": self._numbers,
             "date": self._dates,
             "time": self._times,
         }
         if column.type not in converters:
-            return _Converted(*convert_names(source.cells, column))
+            return Converted(*convert_names(source.cells, column))
         converted = converters[column.type](source)
         for poll in (self.account.date_order, self.account.decimal_mark):
             poll.place_examples(partial(self._find, source))
@@ -96,13 +86,13 @@ class _Conversion:
         rows = (row for row, cell in enumerate(as_list(source.cells)) if text in text_of(cell))
         return self._locate(source, next(rows, 0))
 
-    def _numbers(self, source: Source) -> _Converted:
+    def _numbers(self, source: Source) -> Converted:
         column, factor = source.meaning.column, self._factor(source)
         poll, sheet = self.account.decimal_mark, self.records.sheet
         numbers = NumberParser(column, factor, poll, sheet.comma_separated).convert(source.cells)
-        values = numbers.values * self._unit_ratios(source, factor, numbers.faults)
+        values = scaled(numbers.values, self._unit_ratios(source, factor, numbers.faults))
         faults = _implausible(column, replace(numbers, values=values), factor) | numbers.faults
-        return _Converted(_float_array(values), faults, numbers=numbers)
+        return Converted(float_array(values), faults, numbers=numbers)
 
     def _factor(self, source: Source) -> float:
         reading = self.settings.reading
@@ -125,7 +115,7 @@ class _Conversion:
         for row in np.flatnonzero(np.isnan(ratios)).tolist():
             if unit := text_of(written[row]):
                 faults.setdefault(row, f"is in '{unit}', which is not a unit that Beltwise knows")
-        return np.nan_to_num(ratios, nan=1.0)
+        return np.where(np.isnan(ratios), 1.0, ratios)
 
     def _time_parser(self, source: Source) -> TimeParser:
         meaning, poll = source.meaning, self.account.date_order
@@ -137,14 +127,14 @@ class _Conversion:
                 "a spreadsheet set to the other order converted the dates that it could and "
                 "left the rest as text; use the original export, or correct the dates"
             )
-        zone = ZoneInfo(self.settings.timezone)
-        return TimeParser(zone, meaning.offset, poll, self.records.sheet.counts_days_from_1904)
+        zone, offset = clock_named(meaning.zone, self.settings.timezone)
+        return TimeParser(zone, offset, poll, self.records.sheet.counts_days_from_1904)
 
-    def _dates(self, source: Source) -> _Converted:
+    def _dates(self, source: Source) -> Converted:
         days, faults = self._time_parser(source).days(source.cells)
-        return _Converted(pa.array(days.astype(np.int32), pa.date32(), days == ABSENT), faults)
+        return Converted(pa.array(days.astype(np.int32), pa.date32(), days == ABSENT), faults)
 
-    def _times(self, source: Source) -> _Converted:
+    def _times(self, source: Source) -> Converted:
         instants, faults = self._time_parser(source).instants(source.cells)
         for what, rows, how in (
             ("repeats", instants.utc < instants.other_utc, "the first, unless it ends a movement"),
@@ -160,49 +150,16 @@ class _Conversion:
                     "Export times with their offset to leave no doubt.",
                     about=what,
                 )
-        return _Converted(_time_array(instants.utc), faults, instants=instants)
+        return Converted(time_array(instants.utc), faults, instants=instants)
 
-    def _survey_columns(self, columns: dict[str, _Converted]) -> dict[str, pa.Array]:
-        sources, reading = self.records.sources, columns["thickness_mm"]
-        measure = sources["thickness_mm"].meaning.measure or self.settings.reading.thickness_measure
-        if measure != "cover":
-            self.account.note(f"The readings are of {measure.replace('total', 'total thickness')}.")
-        assert reading.numbers is not None
-        # Less cover is more wear.
-        bounds = -reading.numbers.bounds if measure == "wear" else reading.numbers.bounds
-        for row in np.flatnonzero(bounds > 0).tolist():
-            reading.faults[row] = "does not say how little cover is left"
-        arrays = {"is_bound": pa.array(bounds < 0), "measure": _repeated(measure, self.size)}
-        return arrays | self._positions_in_inches(columns["position_mm"])
-
-    def _positions_in_inches(self, positions: _Converted) -> dict[str, pa.Array]:
-        """Where the readings are in inches, small positions that name no unit are too."""
-        sources, inch = self.records.sources, MILLIMETRES["in"]
-        assert positions.numbers is not None
-        values = positions.numbers.values
-        if (
-            self._factor(sources["thickness_mm"]) != inch
-            or sources["position_mm"].meaning.factor
-            or (values >= _WIDEST_BELT_INCHES).any()
-        ):
-            return {}
-        self.account.note("position_mm: taken to be in inches, like the readings.")
-        return {"position_mm": _float_array(values * inch)}
-
-    def _has_reading(self, reading: _Converted) -> Mask:
-        present = ~_is_null(reading.values)
-        present[list(reading.faults)] = True
-        self.account.skipped["places without a reading"] += int((~present).sum())
-        return present
-
-    def _reject_faults(self, columns: dict[str, _Converted], keep: Mask) -> None:
+    def _reject_faults(self, columns: dict[str, Converted], keep: Mask) -> None:
         """Reject each record once, for its first fault, and take it out of `keep`."""
         first: dict[int, tuple[str, str]] = {}
         for name, converted in columns.items():
             faults = converted.faults
             if converted.values.null_count and self.kind.column(name).required:
                 faults = (
-                    dict.fromkeys(np.flatnonzero(_is_null(converted.values)).tolist(), "") | faults
+                    dict.fromkeys(np.flatnonzero(is_null(converted.values)).tolist(), "") | faults
                 )
             first = {row: (name, why) for row, why in faults.items() if keep[row]} | first
         for row, (name, why) in sorted(first.items()):
@@ -237,33 +194,12 @@ def _out_of_range(column: Column, written: float) -> str:
     return f"is outside {low:,g} to {high:,g}{advice}"
 
 
-def _end_after_start(start: _Converted, end: _Converted) -> pa.Array:
+def _end_after_start(start: Converted, end: Converted) -> pa.Array:
     """A movement that spans the repeated hour must end in its second pass."""
     assert start.instants is not None and end.instants is not None
     first, second = end.instants.utc, end.instants.other_utc
-    return _time_array(np.where((first <= start.instants.utc) & (second > first), second, first))
+    return time_array(np.where((first <= start.instants.utc) & (second > first), second, first))
 
 
 def _cell(source: Source, row: int) -> Cell:
     return as_list(take(source.cells, np.array([row])))[0]
-
-
-def _is_null(values: pa.Array) -> Mask:
-    return np.array(values.is_null().to_numpy(zero_copy_only=False))
-
-
-def _repeated(text: str, size: int) -> pa.Array:
-    return pa.repeat(pa.scalar(text, pa.string()), size)
-
-
-def _time_array(micros: Integers) -> pa.Array:
-    return pa.array(micros, pa.timestamp("us"), micros == ABSENT)
-
-
-def _float_array(values: Floats) -> pa.Array:
-    # 0.4 m must be exactly 400 mm, where the edge rule begins; other numbers are left untouched.
-    with np.errstate(all="ignore"):
-        rounded = np.round(values, _DECIMALS)
-        near = np.abs(rounded - values) <= 2 * np.spacing(np.abs(values))
-    exact = np.where(near & (np.abs(values) < 1e4), rounded, values)
-    return pa.array(exact, pa.float64(), np.isnan(values))

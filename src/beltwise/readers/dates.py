@@ -71,6 +71,7 @@ _CLOCK_THEN_DAY = re.compile(r"([0-9]{1,2}:[0-9:]{2,5}(?: ?[ap]m)?),? (.{6,})")
 _YEAR_AFTER_CLOCK = re.compile(r"([a-z]{3} [0-9]{1,2}) ([0-9:]{5,8}(?: [a-z]+)?) ([0-9]{4})")
 _DAY_PARTS = re.compile(r"[0-9]+|(?<![0-9])[^\W\d]{3,}|(?!st|nd|rd|th)[^\W\d]{3,}")
 _COUNT = re.compile(r"[0-9]{5,19}(?:[.,][0-9]+)?")
+_NO_DAY = "is a time of day without a date"
 _NOT_A_DATE = "is not a date with a day, month and year"
 
 
@@ -113,7 +114,7 @@ def parse_moment(cell: Cell, from_1904: bool = False) -> Moment | Readings[Momen
     if isinstance(cell, str):
         return _parse_text(cell, from_1904)
     if isinstance(cell, time | timedelta):
-        raise Unreadable("is a time of day without a date")
+        raise Unreadable(_NO_DAY)
     if not isinstance(cell, date):
         return None if cell != cell else _parse_count(cell, from_1904)
     if cell.year == _OPEN_ENDED_YEAR:
@@ -196,7 +197,7 @@ def _parse_written(text: str) -> Moment | Readings[Moment] | None:
         plain = moved.expand(r"\1 \3 \2")
     parts = _DAY_THEN_CLOCK.fullmatch(plain)
     if parts is None:
-        raise Unreadable(_NOT_A_DATE)
+        raise Unreadable(_NO_DAY if re.match("[0-9]{1,2}:", plain) else _NOT_A_DATE)
     clock = parse_clock(parts["clock"]) if parts["clock"] else Moment(0)
     days = _days(parts["day"])
     if any(day.year == _OPEN_ENDED_YEAR for day in days.values()):

@@ -12,7 +12,6 @@ from beltwise.readers.vocabulary import Meaning, Vocabulary
 
 _VALUE = re.compile(r"[-+<]?[0-9]+(?![0-9]* ?/ ?min)")
 _FORMAT_HINT = re.compile(r"utc|local|[dmy]{1,4}\W[dmy]{1,3}\W[dmy]{1,4}.*", re.IGNORECASE)
-_UNIT_HEADERS = frozenset({"unit", "units", "uom", "unitofmeasure"})
 # How far below a row that could be a header a better one is looked for.
 _LOOK_AHEAD_ROWS = 15
 _CONVINCING_COLUMNS = 3
@@ -42,6 +41,10 @@ class Header:
     def fields(self) -> dict[str, Field]:
         return {field.meaning.column.name: field for field in reversed(self.candidates)}
 
+    @cached_property
+    def required_fields(self) -> list[Field]:
+        return [field for field in self.fields.values() if field.meaning.column.required]
+
     @property
     def missing(self) -> list[str]:
         return [c.name for c in self.vocabulary.kind.required if c.name not in self.fields]
@@ -52,7 +55,8 @@ class Header:
 
     @property
     def unused(self) -> list[str]:
-        used = {field.index for field in self.fields.values()}
+        fields = self.fields.values()
+        used = {field.index for field in (*fields, *map(self.day_field, fields)) if field}
         return [text for index, text in enumerate(self.texts) if text and index not in used]
 
     def twins(self, field: Field) -> list[Field]:
@@ -65,10 +69,9 @@ class Header:
         others = (f for f in self.candidates if f.meaning.column is column and f is not field)
         return next((f for f in others if column.type == "time" and "date" in f.text.lower()), None)
 
-    def unit_index(self) -> int | None:
-        """The column that gives each row's unit."""
-        keys = map(spelling_key, self.texts)
-        return next((index for index, key in enumerate(keys) if key in _UNIT_HEADERS), None)
+    def index_of(self, keys: frozenset[str]) -> int | None:
+        """A column that is not Beltwise's but qualifies one that is."""
+        return next((i for i, text in enumerate(self.texts) if spelling_key(text) in keys), None)
 
 
 def header_of(row: Row, vocabulary: Vocabulary) -> Header:

@@ -29,6 +29,8 @@ class Column:
     """Each spelling of a choice, and the choice."""
     measures: Mapping[str, str] = field(default_factory=dict)
     """More aliases, each of which also says what was measured."""
+    designation: str = ""
+    """A pattern for a trade name whose one group is the number."""
     blanks: tuple[str, ...] = ()
     """Words that mean the same as leaving it out."""
 
@@ -63,16 +65,17 @@ def _required(column: Column) -> Column:
 
 # fmt: off
 _CONVEYOR = Column("conveyor_id", "id", "CV01", "The conveyor.",
-                   aliases="conveyor conveyor_no conveyor_number conveyor_tag conveyor_name")
+                   aliases="conveyor conveyor_no conveyor_number conveyor_tag "
+                   "conveyor_belt conveyor_name")
 _IDLER = Column("idler_id", "id", "CV01-120-C", "The idler roll.", required=True,
                 aliases="idler idler_no idler_number")
 _INSTALLED = Column("install_date", "date", "2024-01-15", "When the belt was fitted.",
                     required=True,
                     aliases="installed installed_on date_installed installation_date install "
                     "date_of_installation belt_installed belt_install_date "
-                    "belt_installation_date fitted date_fitted")
+                    "belt_installation_date fitted date_fitted installed_date")
 _SECTION = Column("section", "id", "Splice 1", "The place along the belt.",
-                  aliases="belt_section")
+                  aliases="belt_section section_id splice splice_no")
 _TOP_COVER = replace(_millimetres("top_cover_mm", "18", "Top cover when new.", 1, 100),
                      aliases="new_top_cover top_cover_new top_cover_when_new top_cover_thickness")
 _BELT_THICKNESS = _millimetres(
@@ -112,7 +115,8 @@ CONVEYORS = Kind("conveyors", "The register: one row per conveyor.", (
     Column("belt_speed_m_s", "number", "4.2", "Belt speed.", aliases="speed",
            units=units.METRES_PER_SECOND, limits=(0, 30)),
     Column("belt_strength_kn_m", "number", "1250", "Belt strength.", aliases="strength",
-           units=units.KILONEWTONS_PER_METRE, limits=(0, 50_000), usual=(50, inf)),
+           units=units.KILONEWTONS_PER_METRE, limits=(0, 50_000), usual=(50, inf),
+           designation=r"(?:ST|EP|NN|PN)[ -]?([0-9]+)(?:/[0-9])?"),
     Column("drop_height_m", "number", "8.5", "How far the ore falls onto the belt.",
            units=units.METRES, limits=(0, 100)),
     _TOP_COVER,
@@ -147,7 +151,7 @@ THICKNESS = Kind("thickness", "Thickness surveys: one row per reading, or a matr
            aliases="survey_date date_tested date_of_test inspection_date measurement_date date"),
     Column("position_mm", "number", "900", "Distance from the belt's edge.", required=True,
            aliases="pos distance_from_edge position_from_edge", units=units.MILLIMETRES,
-           usual=(0, 10_000)),
+           usual=(10, 10_000)),
     Column("thickness_mm", "number", "16.4", "Top cover left.", required=True,
            aliases="reading readings measured_thickness belt_thickness", units=units.MILLIMETRES,
            usual=(-200, 200), measures=_MEASURES),
@@ -208,7 +212,7 @@ VIBRATION = Kind("vibration", "A batch's manifest: one row per recording.", (
            required=True, aliases="file_name"),
     _IDLER,
     Column("recorded_at", "time", "2026-05-01 10:00", "When it was recorded.", required=True,
-           aliases="recorded timestamp date_time"),
+           aliases="recorded timestamp date_time time date"),
     Column("sample_rate_hz", "number", "12800", "Needed unless the file carries it.",
            aliases="sampling_rate", units=units.HERTZ, limits=(0, 1e8), usual=(100, inf)),
     Column("channel", "id", "1", "A variable name, a header, or a column number from 1."),

@@ -1,12 +1,12 @@
 """What is written around a table: labels with their values, and captions."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from beltwise.errors import RefusedFile
-from beltwise.readers.cells import Cell, text_of, tidy
-from beltwise.readers.dates import parse_zone
+from beltwise.readers.cells import Cell, holds_no_value, text_of, tidy
 from beltwise.readers.headers import is_value
 from beltwise.readers.kinds import THICKNESS
 from beltwise.readers.sheets import Row, Sheet
@@ -22,11 +22,17 @@ _UNIT_STATEMENT = re.compile(
     rf"|survey)(?: (?:are|is|shown|given|recorded))*"
     rf"(?: in|:|,| -)? ?[(\[ ]{_UNIT_WORD}(?:[)\].,]|$)",
 )
+_INCHES_IN_TITLE = re.compile(r"(?!.*(?:width|length|posit|dist|edge|across)).*[^0-9 ] ?\b(inches)")
+_TOTAL_IN_TITLE = re.compile(r"(?!.*cover).*\b(?:total|overall) (?:belt )?thickness[^0-9:=]*$")
+_SECTION_TITLE = re.compile(r"(?:splice|section|segment) #?\w{1,3}", re.IGNORECASE)
+# So that `Conveyor CV01` in a title gives way to a proper label.
+_WITHOUT_COLON = 500
 _MEASURE_STATEMENT = re.compile(
     r"^(?:note:? )?(?:all )?(?:measure|measured|readings?|values?)(?: are| is| show|:) (.+)"
 )
 _ZONE_STATEMENT = re.compile(
-    r"^\W*(?:(?:all )?times? (?:are |is )?(?:in )?|time ?zone:? )(.+?)\.?$"
+    r"\W*(?:all times (?:are )?(?:in )?|times (?:are in|are|in) |time ?zone:? )"
+    r"([a-z]{2,3}t|(?:utc|gmt) ?[-+0-9:]*|\w+/\w+)\.?$"
 )
 
 
@@ -52,21 +58,29 @@ class Surroundings:
         labels = {**(earlier.labels if same else {}), **self.labels}
         return Surroundings(labels, [*earlier.captions, *self.captions])
 
+    def _statements(self) -> list[str]:
+        """The latest first. A label that was left empty states nothing."""
+        return [caption for caption in reversed(self.captions) if not caption.endswith(":")]
+
     def thickness_factor(self) -> float | None:
-        stated = filter(None, map(_UNIT_STATEMENT.search, reversed(self.captions)))
-        return next((MILLIMETRES[statement[1]] for statement in stated), None)
+        for caption in self._statements():
+            if stated := _UNIT_STATEMENT.search(caption) or _INCHES_IN_TITLE.match(caption):
+                return MILLIMETRES[stated[1]]
+        return None
 
     def measure(self, vocabulary: Vocabulary) -> str | None:
-        for caption in reversed(self.captions):
+        for caption in self._statements():
             stated = _MEASURE_STATEMENT.match(caption)
             meaning = vocabulary.meaning(stated[1] if stated else caption)
             if meaning and meaning.column.measures:
                 return meaning.measure
+            if _TOTAL_IN_TITLE.match(caption):
+                return "total"
         return None
 
-    def offset(self) -> int | None:
+    def zone(self) -> str | None:
         stated = filter(None, map(_ZONE_STATEMENT.match, self.captions))
-        return next((parse_zone(statement[1]) for statement in stated), None)
+        return next((statement[1] for statement in stated), None)
 
 
 def read_surroundings(
@@ -84,22 +98,25 @@ def read_surroundings(
             if not cell or not isinstance(cell, str) or (span and index not in span):
                 continue
             beside = _beside(row, index)
-            if beside is None or not is_value(row.cells[beside]):
+            value = "" if beside is None else row.cells[beside]
+            if not (value and holds_no_value(value)) and not is_value(value):
                 captions.append(tidy(cell).lower())
-            if beside is not None and _is_label(cell):
-                captions.append(f"{tidy(cell).rstrip(': ')}: {text_of(row.cells[beside])}".lower())
+            if value and _is_label(cell):
+                captions.append(f"{tidy(cell).rstrip(': ')}: {text_of(value)}".lower())
             for name, label in _labels_in(row, index, below, vocabulary):
                 if name in wanted:
                     labels[name] = _better(sheet, name, labels.get(name, label), label)
     return Surroundings(labels, captions)
 
 
-def is_label_row(row: Row, vocabulary: Vocabulary) -> bool:
+def is_label_row(row: Row, vocabulary: Vocabulary, wanted: Iterable[str]) -> bool:
     first = next((cell for cell in row.cells if text_of(cell)), "")
     if not isinstance(first, str):
         return False
-    name = vocabulary.name(first.partition(":")[0])
-    return first.rstrip().endswith(":") or name in vocabulary.kind.labelled
+    names = [vocabulary.name(first)]
+    if sum(map(bool, row.cells)) == 1 or ":" in first:
+        names += [name for name, _, _ in _labels_within(first, vocabulary)]
+    return first.rstrip().endswith(":") or not set(names).isdisjoint(wanted)
 
 
 def _is_label(text: str) -> bool:
@@ -123,10 +140,24 @@ def _labels_in(
         elif beside is not None:
             yield meaning.column.name, Label(row.cells[beside], row.line, beside, meaning.rank)
         return
+    for name, value, rank in _labels_within(text, vocabulary):
+        yield name, Label(value, row.line, index, rank)
+
+
+@lru_cache(maxsize=1 << 10)
+def _labels_within(text: str, vocabulary: Vocabulary) -> list[tuple[str, str, int]]:
+    """The column, value and rank of each label that shares a cell with its value."""
+    if _SECTION_TITLE.fullmatch(tidy(text)):
+        return [("section", text, _WITHOUT_COLON)]
+    found = []
     for pair in _PAIR_SEPARATOR.split(re.sub(r"\s*[:=]\s*", ": ", text)):
-        name, _, value = pair.partition(":")
+        name, colon, value = pair.partition(":")
+        if not colon and (split := re.fullmatch(r"([^0-9]+) (\S*[0-9]\S*)", pair.strip())):
+            name, value = split.groups()
         if value.strip() and (meaning := vocabulary.meaning(name)):
-            yield meaning.column.name, Label(value.strip(), row.line, index, meaning.rank)
+            rank = meaning.rank + (0 if colon else _WITHOUT_COLON)
+            found.append((meaning.column.name, value.strip(), rank))
+    return found
 
 
 def _beside(row: Row, index: int) -> int | None:

@@ -1,17 +1,17 @@
 """Find the tables on a sheet, and what is written around each."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 
 from beltwise.errors import RefusedFile
 from beltwise.readers.axes import DATE, Head, heads_at, is_on_axis
-from beltwise.readers.furniture import furniture
 from beltwise.readers.headers import Header, header_at, header_of, is_value
 from beltwise.readers.kinds import THICKNESS
-from beltwise.readers.labels import Label, Surroundings, is_label_row, read_surroundings
+from beltwise.readers.labels import Label, Surroundings, read_surroundings
 from beltwise.readers.matrices import Matrix
 from beltwise.readers.sheets import Row, Sheet
+from beltwise.readers.stretches import Start
 from beltwise.readers.tables import Table
 from beltwise.readers.vocabulary import Vocabulary
 
@@ -22,28 +22,6 @@ _LABEL_EXAMPLES = {
     "install_date": "Install date: 2024-01-15",
     "test_date": "Test date: 2024-06-03",
 }
-
-
-@dataclass(frozen=True)
-class _Start:
-    """Where a table, or a row of matrices, begins among a sheet's rows."""
-
-    first: int
-    header: Header
-    heads: Sequence[Head] = ()
-
-    @property
-    def wanted(self) -> list[str]:
-        """The columns that labels may give."""
-        given = {*self.header.fields, *([DATE] if self.heads else [])}
-        return [name for name in self.header.vocabulary.kind.labelled if name not in given]
-
-    def is_record(self, row: Row) -> bool:
-        if self.heads:
-            return is_on_axis(row.at(self.heads[0].anchor), self.heads[0].down)
-        if is_label_row(row, self.header.vocabulary) or furniture(row, 1):
-            return False
-        return sum(map(bool, row.texts())) >= min(2, len(self.header.fields))
 
 
 class SheetLayout:
@@ -93,7 +71,7 @@ class SheetLayout:
             starts = list(self._starts(rows))
         return _with_sections_apart(list(self._labelled_tables(rows, starts, cover)))
 
-    def _starts(self, rows: Sequence[Row]) -> Iterator[_Start]:
+    def _starts(self, rows: Sequence[Row]) -> Iterator[Start]:
         number, earlier, in_table = 0, None, False
         while number < len(rows):
             if earlier and is_on_axis(rows[number].at(earlier.anchor), earlier.down):
@@ -101,14 +79,14 @@ class SheetLayout:
                 continue
             header = header_at(rows, number, self.vocabulary)
             if header and not self._tops_matrix(rows, number, header):
-                yield _Start(number, header)
+                yield Start(number, header)
                 number, earlier, in_table = number + len(header.rows), None, True
                 continue
             heads = self._heads(rows, number, earlier)
             if heads and (
                 not in_table or self.vocabulary.meaning(rows[number].at(heads[0].anchor))
             ):
-                yield _Start(number, header_of(rows[number], self.vocabulary), heads)
+                yield Start(number, header_of(rows[number], self.vocabulary), heads)
                 earlier, in_table = heads[0], False
             number += 1
 
@@ -143,7 +121,7 @@ class SheetLayout:
         return replace(around, captions=[c for c in around.captions if c.startswith(openings)])
 
     def _labelled_tables(
-        self, rows: Sequence[Row], starts: list[_Start], cover: Surroundings
+        self, rows: Sequence[Row], starts: list[Start], cover: Surroundings
     ) -> Iterator[Table | Matrix]:
         above = rows[: starts[0].first]
         last = next((n for n in reversed(range(len(rows))) if starts[-1].is_record(rows[n])), 0)
@@ -153,24 +131,27 @@ class SheetLayout:
         earlier = general
         for start, stop in zip(starts, [*(s.first for s in starts[1:]), len(rows)], strict=True):
             body = rows[start.first + len(start.header.rows) : stop]
-            records = [number for number, row in enumerate(body) if start.is_record(row)]
-            if not records:
+            stretches = list(start.stretches(body))
+            if not stretches:
                 above = [*above, *start.header.rows, *body]
-                continue
-            margin = body[: records[0]] if start.heads else []
-            for head, span in _side_by_side(start.heads):
-                own = self._surroundings([*above, *margin], start.wanted, span)
-                title = self._surroundings(above[-1:], [], span).captions
-                earlier = own.over(earlier)
-                around = self._required_labels(start, earlier)
-                if head is None:
-                    yield Table(self.sheet, start.header, around, body)
-                else:
-                    around = replace(around, captions=[*around.captions, head.corner.lower()])
-                    yield Matrix(self.sheet, head, body, around, self.vocabulary, " ".join(title))
-            above = body[records[-1] + 1 :]
+            for stretch in stretches:
+                lead = [*above, *stretch.before]
+                for head, span in _side_by_side(start.heads):
+                    earlier = self._surroundings(lead, start.wanted, span).over(earlier)
+                    around = self._required_labels(start, earlier)
+                    if head is None:
+                        yield Table(self.sheet, start.header, around, stretch.rows)
+                    else:
+                        title = self._title([*above[-1:], *stretch.before[-1:]], span)
+                        yield Matrix(
+                            self.sheet, head, body[0], stretch, around, self.vocabulary, title
+                        )
+                above = stretch.after if stretch is stretches[-1] else []
 
-    def _required_labels(self, start: _Start, around: Surroundings) -> Surroundings:
+    def _title(self, rows: Sequence[Row], span: range | None) -> str:
+        return " ".join(self._surroundings(rows, [], span).captions)
+
+    def _required_labels(self, start: Start, around: Surroundings) -> Surroundings:
         for name in start.wanted:
             if self.vocabulary.kind.column(name).required and name not in around.labels:
                 raise RefusedFile(

@@ -13,10 +13,12 @@ from beltwise.readers.axes import (
     DATE,
     POSITION,
     Head,
+    date_label,
     is_annotation,
+    is_date,
     is_on_axis,
+    length_of,
     position_label,
-    position_of,
 )
 from beltwise.readers.cells import Cell, holds_no_value, is_error, text_of
 from beltwise.readers.conversion import convert
@@ -26,6 +28,7 @@ from beltwise.readers.kinds import THICKNESS
 from beltwise.readers.labels import Surroundings
 from beltwise.readers.records import Records, Source
 from beltwise.readers.sheets import Coded, Row, Sheet, as_list
+from beltwise.readers.stretches import Stretch
 from beltwise.readers.units import MILLIMETRES, spelling_key
 from beltwise.readers.vocabulary import Meaning, Vocabulary
 
@@ -34,6 +37,7 @@ _KEYS = ("conveyor_id", "install_date", "section")
 _DERIVED = re.compile(
     r"\b(?:wear|worn|loss|rates?|changes?|differences?|delta|deviation|percent|life|hardness)\b|%"
 )
+_BOTTOM = re.compile(r"(?:bottom|pulley|back)[ -]cover|^bottom$", re.IGNORECASE)
 _POSITION_UNIT = re.compile(r"(?:pos|dist|edge|across|offset)[^(\[/\\]*[(\[]([^)\]]+)", re.I)
 
 
@@ -41,7 +45,9 @@ _POSITION_UNIT = re.compile(r"(?:pos|dist|edge|across|offset)[^(\[/\\]*[(\[]([^)
 class Matrix:
     sheet: Sheet
     head: Head
-    body: Sequence[Row]
+    under_head: Row
+    """The row that may give units."""
+    stretch: Stretch
     around: Surroundings
     vocabulary: Vocabulary
     title: str
@@ -49,18 +55,22 @@ class Matrix:
 
     def read(self, account: Account) -> None:
         head, records = self.head, self.records
-        self._check_not_numbered()
+        self._check_positions()
         shape = "dates across" if head.across == DATE else "dates down"
         labels = "".join(
             f", {name} {text_of(label.value)}" for name, label in self.around.labels.items()
         )
         account.note(f"Matrix at {self.sheet.locate(head.row.line)}: {shape}{labels}.")
+        if self.stretch.foreign:
+            where = self.sheet.locate(self.stretch.foreign.line)
+            why = "This looks like the header of another table, so the rows below are not read."
+            account.warn("table_not_read", where, why, about=where)
         convert(records, account)
 
     @cached_property
     def records(self) -> Records:
         head, columns = self.head, self._reading_columns()
-        rows = [row for row in self.body if self._holds_readings(row, columns)]
+        rows = [row for row in self.stretch.rows if self._holds_readings(row, columns)]
         grid = np.empty((len(rows), len(columns)), dtype=object)
         for number, row in enumerate(rows):
             grid[number] = row.pick(columns)
@@ -87,7 +97,8 @@ class Matrix:
         letters, numbers = [self.sheet.letters(i) for i in columns], [str(r.line) for r in rows]
         addresses = np.array(letters, dtype=object)[along] + np.array(numbers, dtype=object)[down]
         records = Records(self.sheet, lines, sources, addresses.tolist())
-        return records.completed(self.around, self.vocabulary)
+        around = replace(self.around, captions=[*self.around.captions, head.corner.lower()])
+        return records.completed(around, self.vocabulary)
 
     @property
     def key_columns(self) -> dict[str, int]:
@@ -96,13 +107,19 @@ class Matrix:
         return {name: index for index, name in names if name in _KEYS}
 
     @cached_property
-    def places(self) -> frozenset[tuple[Cell, ...]]:
-        """The belt, date and position of each reading, as written."""
+    def places(self) -> dict[tuple[Cell, ...], Cell]:
+        """Each reading by its belt, date and position, all as written."""
         sources = self.records.sources
         names = [name for name in (*_KEYS[:2], DATE, POSITION) if name in sources]
-        return frozenset(zip(*(as_list(sources[name].cells) for name in names), strict=True))
+        keys = zip(*(as_list(sources[name].cells) for name in names), strict=True)
+        return dict(zip(keys, as_list(sources[_READING].cells), strict=True))
 
-    @property
+    @cached_property
+    def is_of_bottom_cover(self) -> bool:
+        names = (self.sheet.name or "", self.title, self.head.corner)
+        return any(_BOTTOM.search(name) and "top" not in name.lower() for name in names)
+
+    @cached_property
     def signs_of_derivation(self) -> int:
         """How often it is called wear, a rate or the like."""
         words = _DERIVED.findall(f"{self.sheet.name} {self.title} {self.head.corner}".lower())
@@ -115,7 +132,7 @@ class Matrix:
         first = not any(
             is_on_axis(c, head.across) for c in head.row.cells[head.anchor : span.start]
         )
-        widest = max(len(row.cells) for row in (head.row, *self.body))
+        widest = max(len(row.cells) for row in (head.row, *self.stretch.rows))
         start = head.anchor + 1 if first else span.start
         columns = []
         for index in range(start, widest if span.stop == len(head.row.cells) else span.stop):
@@ -129,7 +146,9 @@ class Matrix:
         heading = self.head.row.at(index)
         if is_annotation(heading, self.vocabulary):
             return False
-        rows = [row for row in self.body if is_on_axis(row.at(self.head.anchor), self.head.down)]
+        rows = [
+            row for row in self.stretch.rows if is_on_axis(row.at(self.head.anchor), self.head.down)
+        ]
         return _looks_measured([row.at(index) for row in rows], heading)
 
     def _holds_readings(self, row: Row, columns: list[int]) -> bool:
@@ -137,6 +156,13 @@ class Matrix:
         if row.fault:
             raise RefusedFile(f"{self.sheet.locate(row.line)}: {row.fault}")
         if is_on_axis(heading, self.head.down):
+            if self.sheet.name is None and any(
+                map(is_value, row.cells[len(self.head.row.cells) :])
+            ):
+                raise RefusedFile(
+                    f"{self.sheet.locate(row.line)}: the row has more numbers than line "
+                    f"{self.head.row.line} has headings; is a decimal comma taken for a separator?"
+                )
             return True
         before = row.cells[: min(columns, default=0)]
         if any(is_annotation(cell, self.vocabulary) for cell in before):
@@ -145,13 +171,16 @@ class Matrix:
 
     def _factor_under_head(self, columns: list[int]) -> float | None:
         """That of a row of units between the head and the readings."""
-        units = {spelling_key(c) for c in self.body[0].pick(columns) if isinstance(c, str)} - {""}
+        row = self.under_head
+        if is_on_axis(row.at(self.head.anchor), self.head.down):
+            return None
+        units = {spelling_key(text_of(cell)) for cell in row.pick(columns)} - {""}
         return MILLIMETRES.get(units.pop()) if len(units) == 1 else None
 
     def _meaning(self, name: str) -> Meaning:
         """A column, with any unit or date order that the corner or a caption gives it."""
         head, plain = self.head, Meaning(THICKNESS.column(name))
-        under_corner = f"{head.corner} ({text_of(self.body[0].at(head.anchor))})"
+        under_corner = f"{head.corner} ({text_of(self.under_head.at(head.anchor))})"
         meaning = self.vocabulary.meaning(under_corner)
         if meaning and meaning.column is plain.column and meaning.factor and not meaning.problem:
             return meaning
@@ -167,10 +196,13 @@ class Matrix:
                 return replace(plain, factor=factor)
         return plain
 
-    def _check_not_numbered(self) -> None:
+    def _check_positions(self) -> None:
+        if re.search(r"from (?:the )?(?:belt )?(?:cent|mid)", self.head.corner.lower()):
+            where = self.sheet.locate(self.head.row.line)
+            raise RefusedFile(f"{where}: positions must be from the belt's edge, not its centre")
         source = self.records.sources[POSITION]
         labels, _ = encode(source.cells)
-        positions = {at for at in map(position_of, labels) if at is not None}
+        positions = {at for at in map(length_of, labels) if at is not None}
         if len(positions) < 3 or positions != set(range(1, len(positions) + 1)):
             return
         in_labels = any(re.search(r"[0-9] ?[a-z\"]", text_of(label)) for label in labels)
@@ -182,7 +214,7 @@ class Matrix:
 
 
 def _label(name: str, cell: Cell) -> Cell:
-    return position_label(cell) if name == POSITION else cell
+    return position_label(cell) if name == POSITION else date_label(cell) if name == DATE else cell
 
 
 def _position_factor(caption: str) -> float | None:
@@ -193,5 +225,5 @@ def _position_factor(caption: str) -> float | None:
 def _looks_measured(cells: Sequence[Cell], heading: Cell) -> bool:
     """Whether cells hold readings, as opposed to remarks or a stray number."""
     filled = [cell for cell in cells if not holds_no_value(cell)]
-    numbers = sum(is_value(cell) or is_error(text_of(cell)) for cell in filled)
+    numbers = sum((is_value(c) and not is_date(c)) or is_error(text_of(c)) for c in filled)
     return numbers > 0 and 2 * numbers >= len(filled if text_of(heading) else cells)

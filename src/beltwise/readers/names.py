@@ -17,6 +17,7 @@ _NEEDS_NO_PARSING = r"^[A-Za-z_/-]*[0-9][0-9A-Za-z_/-]*(\.[A-Za-z]+)?$"
 # What a spreadsheet makes of 7, and what an export does to keep it from changing 007.
 _WRAPPED = re.compile(r'([0-9]+)\.0+|="(.*)"')
 _ROUNDED_AWAY = re.compile(r"[0-9][.,][0-9]+[eE]\+[0-9]+")
+_DITTO = ('"', "''", "”", "〃", "ditto", "as above")
 _SEPARATOR = re.compile(r"[,;|\n\t>→、]|[-=]+>| [-+&/] ")
 # These may also be inside an id, as in `CV 01` or `CV01/A`.
 _WEAK_SEPARATOR = re.compile(r"[ /+&]+")
@@ -64,6 +65,8 @@ def _parse(column: Column, cell: Cell) -> str | None:
         return _choose(text, column)
     if not isinstance(cell, str | int | float):
         raise Unreadable("is a date or time; format the cell as text and type the id again")
+    if text.lower() in _DITTO:
+        raise Unreadable("is a ditto mark; write the id out")
     if _ROUNDED_AWAY.fullmatch(text):
         raise Unreadable("is an id that a spreadsheet has rounded; export it as text")
     return (_join_ids(cell, text) if column.type == "list" else text) or None

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TypeVar, cast
 
 import numpy as np
 import pyarrow as pa
@@ -24,7 +25,9 @@ from beltwise.readers.sheets import Cells, Mask, is_arrow_text, take
 from beltwise.readers.units import spelling_key
 
 Floats = NDArray[np.float64]
+Quantity = TypeVar("Quantity", float, Floats)
 
+_DECIMALS = 9
 _WRITTEN = re.compile(
     r"(?:(?P<below><=?|≤|less than|under)|(?P<above>>=?|≥))? ?"
     r"(?P<digits>[+-]?[.,]?[0-9](?:[0-9.,' ]*[0-9])?[.,]?(?:e[+-]?[0-9]{1,3})?) ?"
@@ -65,6 +68,14 @@ class Numbers:
     """NaN where blank or unreadable."""
     bounds: NDArray[np.int8]
     faults: Faults
+
+
+def scaled(value: Quantity, factor: float | Floats) -> Quantity:
+    """Change the unit, leaving no residue: 0.4 m must be 400 mm, where the edge rule begins."""
+    if isinstance(factor, int | float) and factor == 1:
+        return value
+    with np.errstate(over="ignore"):
+        return cast(Quantity, np.round(np.multiply(value, factor), _DECIMALS))
 
 
 @lru_cache(maxsize=1 << 14)
@@ -112,7 +123,7 @@ class NumberParser:
         return numbers
 
     def _scaled(self, values: Floats) -> Numbers:
-        return Numbers(values * self.factor, np.zeros(len(values), np.int8), {})
+        return Numbers(scaled(values, self.factor), np.zeros(len(values), np.int8), {})
 
     def _convert_singly(self, cells: Cells) -> Numbers:
         parsed = parse_column(cells, self._parse, self.poll)
@@ -124,25 +135,30 @@ class NumberParser:
 
     def _parse(self, cell: Cell) -> tuple[float, int] | Readings[tuple[float, int]] | None:
         if isinstance(cell, int | float):
-            return cell * self.factor, 0
+            return scaled(cell, self.factor), 0
         if not isinstance(cell, str):
             raise Unreadable("is a date or time, not a number; check the cell's format")
         if holds_no_value(cell):
             return None
         text = tidy(cell)
         check_not_error(text)
-        number = split_number(text)
+        rated = self.column.designation and re.fullmatch(self.column.designation, text.upper())
+        number = split_number(rated[1] if rated else text)
         if number is None:
             raise Unreadable("is not a number")
         factor = self.column.units.get(spelling_key(number.unit)) if number.unit else self.factor
         if factor is None:
             raise Unreadable(f"has '{number.unit}', which is not a unit of {self.column.name}")
-        under = {name: (value * factor, number.bound) for name, value in number.under.items()}
+        under = {
+            name: (scaled(value, factor), number.bound) for name, value in number.under.items()
+        }
         if not number.depends_on_mark:
             return under["point"]
-        low, high = self.column.believable
-        believable = {name: read for name, read in under.items() if low <= read[0] <= high}
-        return Readings(text, believable or under, self._presumed(text))
+        (low, high), presumed = self.column.believable, self._presumed(text)
+        believable = {
+            name: read for name, read in under.items() if low <= read[0] <= high or name == presumed
+        }
+        return Readings(text, believable or under, presumed)
 
     def _presumed(self, text: str) -> str | None:
         return "point" if self.comma_separated and "." in text else None
@@ -155,9 +171,9 @@ class NumberParser:
         marks = parse_encoded(texts.take(first_rows).to_pylist(), codes, self._mark, self.poll)
         numbers = self._scaled(np.full(len(texts), np.nan))
         left: Mask = np.ones(len(texts), dtype=bool)
-        for mark in set(marks.values) & _MARKS.keys():
+        for mark in filter(marks.values.__contains__, _MARKS):
             rows = marks.spread(mark.__eq__, False, bool)
-            numbers.values[rows] = _cast(texts.filter(rows), mark) * self.factor
+            numbers.values[rows] = scaled(_cast(texts.filter(rows), mark), self.factor)
             left &= ~rows
         return self._completed(numbers, texts, left)
 

@@ -1,5 +1,6 @@
 """Cells that have been assigned to columns, ready to be converted."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -8,6 +9,8 @@ import numpy as np
 from beltwise.readers.labels import Surroundings
 from beltwise.readers.sheets import Cells, Coded, Integers, Sheet
 from beltwise.readers.vocabulary import Meaning, Vocabulary
+
+_WEAR = re.compile(r"\b(?:wear|worn|loss)\b")
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ class Records:
     lines: Integers
     sources: Mapping[str, Source]
     addresses: Sequence[str] | None = None
+    mentions_wear: bool = False
 
     def completed(self, around: Surroundings, vocabulary: Vocabulary) -> "Records":
         """Add what the labels and captions say and the columns do not."""
@@ -38,14 +42,15 @@ class Records:
                 factor = meaning.factor or around.thickness_factor()
                 measure = meaning.measure or around.measure(vocabulary)
                 meaning = replace(meaning, factor=factor, measure=measure)
-            elif meaning.column.type == "time" and meaning.offset is None:
-                meaning = replace(meaning, offset=around.offset())
+            elif meaning.column.type == "time" and meaning.zone is None:
+                meaning = replace(meaning, zone=around.zone())
             sources[name] = replace(source, meaning=meaning)
         for name in around.labels.keys() - sources.keys():
             label, meaning = around.labels[name], Meaning(vocabulary.kind.column(name))
             cells = Coded([label.value], np.zeros(len(self.lines), np.int64))
             sources[name] = Source(meaning, cells, _fixed_origin(label.line, label.index))
-        return replace(self, sources=sources)
+        words = " ".join([self.sheet.name or "", *around.captions]).lower()
+        return replace(self, sources=sources, mentions_wear=bool(_WEAR.search(words)))
 
 
 def _fixed_origin(line: int, index: int) -> Callable[[int], tuple[int, int]]:

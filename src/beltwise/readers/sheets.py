@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -25,7 +26,7 @@ class Coded:
     codes: Integers
 
 
-Cells = Sequence[Cell] | Coded | pa.Array
+Cells: TypeAlias = Sequence[Cell] | Coded | pa.Array
 """A column. Large ones are Arrow arrays, which are converted without a loop over rows."""
 
 
@@ -109,6 +110,8 @@ class Sheet(ABC):
     hidden = False
     comma_separated = False
     counts_days_from_1904 = False
+    stray_lines: Sequence[int] = ()
+    """Rows of one cell, far below all else, which `rows` leaves out."""
 
     @abstractmethod
     def rows(self) -> Iterator[Row]:

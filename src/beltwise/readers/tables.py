@@ -11,7 +11,7 @@ from beltwise.errors import RefusedFile
 from beltwise.readers.account import Account, Rejection
 from beltwise.readers.cells import Cell, text_of
 from beltwise.readers.conversion import convert
-from beltwise.readers.distinct import matching
+from beltwise.readers.distinct import encode, matching
 from beltwise.readers.furniture import COMMENT, EMPTY, LEADING_PATTERN, NOTE, TOTAL, furniture
 from beltwise.readers.headers import Field, Header, header_at
 from beltwise.readers.labels import Surroundings, is_label_row
@@ -20,6 +20,8 @@ from beltwise.readers.sheets import Block, Cells, Mask, Row, Sheet, as_list, is_
 
 _NO_DIGITS = r"^[^0-9]*$"
 _CLOCK_ALONE = r"^\s*[0-9]{1,2}:[0-9][0-9][^/]*$"
+_UNIT_HEADERS = frozenset({"unit", "units", "uom", "unitofmeasure"})
+_ZONE_HEADERS = frozenset({"timezone", "tz", "utcoffset"})
 _MAIN_QUANTITIES = ("thickness_mm", "tonnes")
 
 
@@ -83,7 +85,7 @@ class Table:
     def _suspects(self, block: Block) -> Mask:
         """The few rows that must be looked at singly: the rest are data."""
         suspects = np.isin(block.lines, list(block.irregular))
-        fields = [f for f in self.header.fields.values() if f.meaning.column.required]
+        fields = self.header.required_fields
         for field in fields:
             if field.meaning.column.type not in ("list", "choice"):
                 suspects |= matching(block.column(field.index), _NO_DIGITS)
@@ -106,30 +108,34 @@ class Table:
         return header.fields == self.header.fields or (repeats and len(header.rows) == 1)
 
     def _is_data(self, row: Row, account: Account) -> bool:
-        header = self.header
-        required = [f for f in header.fields.values() if f.meaning.column.required]
-        what = furniture(row, len(required))
-        if self.around.labels and is_label_row(row, header.vocabulary):
-            what = NOTE
-        if what and not _only_begins_like(what, row, required):
+        fields = self.header.fields.values()
+        if what := self._furniture(row):
             account.skipped[what] += what != EMPTY
             return False
-        if fault := row.fault or self._surplus(row):
+        if fault := row.fault or self._raggedness(row):
             account.reject(Rejection(self.sheet, fault, row.line, value=" | ".join(row.texts())))
             return False
-        if len(row.cells) <= max(field.index for field in header.fields.values()):
+        if len(row.cells) <= max(field.index for field in fields):
             message = "Some rows have fewer cells than the header. The last were taken as empty."
             account.warn("short_rows", self.sheet.locate(row.line), message)
         return True
 
-    def _surplus(self, row: Row) -> str | None:
-        width = len(self.header.texts)
-        if self.sheet.name is not None or not any(row.texts()[width:]):
-            return None
-        return (
-            f"the row has {len(row.cells)} cells and the header {width}; "
-            "a value that holds the separator needs quotes around it"
-        )
+    def _furniture(self, row: Row) -> str | None:
+        required = self.header.required_fields
+        what = furniture(row, len(required))
+        if self.around.labels and is_label_row(row, self.header.vocabulary, self.around.labels):
+            what = NOTE
+        if what:
+            return None if _only_begins_like(what, row, required) else what
+        in_table = any(text_of(row.at(field.index)) for field in self.header.fields.values())
+        return None if in_table or sum(map(bool, row.texts())) > 1 else NOTE
+
+    def _raggedness(self, row: Row) -> str | None:
+        width, count = len(self.header.texts), len(row.cells)
+        problem = f"the row has {count} cell{'s' * (count != 1)} and the header {width}"
+        if self.sheet.name is None and any(row.texts()[width:]):
+            return f"{problem}; a value that holds the separator needs quotes around it"
+        return problem if any(f.index >= count for f in self.header.required_fields) else None
 
     def _records(self, block: Block) -> Records:
         sources = {name: self._source(block, field) for name, field in self.header.fields.items()}
@@ -151,9 +157,17 @@ class Table:
                 )
         if day := self.header.day_field(field):
             cells = _with_days(block.column(day.index), cells)
-        unit_index = self.header.unit_index() if name in _MAIN_QUANTITIES else None
-        units = None if unit_index is None else block.column(unit_index)
-        return Source(field.meaning, cells, lambda row: (int(block.lines[row]), field.index), units)
+        meaning, units = field.meaning, None
+        if name in _MAIN_QUANTITIES and (index := self.header.index_of(_UNIT_HEADERS)) is not None:
+            units = block.column(index)
+        if (
+            meaning.column.type == "time"
+            and (index := self.header.index_of(_ZONE_HEADERS)) is not None
+        ):
+            # Several together are no zone's name, and are refused as such.
+            zones = sorted(set(map(text_of, encode(block.column(index))[0])) - {""})
+            meaning = replace(meaning, zone=meaning.zone or " and ".join(zones) or None)
+        return Source(meaning, cells, lambda row: (int(block.lines[row]), field.index), units)
 
 
 def _only_begins_like(what: str, row: Row, required: list[Field]) -> bool:

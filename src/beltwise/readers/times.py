@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from beltwise.errors import RefusedFile
 from beltwise.readers.cells import Cell, Unreadable
 from beltwise.readers.conventions import Poll, Readings
 from beltwise.readers.dates import (
@@ -25,6 +26,7 @@ from beltwise.readers.dates import (
     micros_of,
     parse_clock,
     parse_moment,
+    parse_zone,
 )
 from beltwise.readers.distinct import Faults, Parsed, encode, parse_column, text_bytes, texts_from
 from beltwise.readers.sheets import Cells, Integers, Mask, is_arrow_text, take
@@ -136,6 +138,20 @@ class TimeParser:
         whole = (days.micros != ABSENT) & (clocks.micros != ABSENT) & (clocks.micros < DAY)
         micros = np.where(whole, days.micros + clocks.micros + seconds * SECOND, ABSENT)
         return Moments(micros, clocks.offsets)
+
+
+def clock_named(name: str | None, site_zone: str) -> tuple[ZoneInfo, int | None]:
+    """The site's zone, and the fixed offset that `name` stands for unless it is site time."""
+    zone, offset = ZoneInfo(site_zone), parse_zone(name or "")
+    if name is None or offset is not None:
+        return zone, offset
+    own = {zone.tzname(datetime(2025, month, 1)) for month in (1, 7)} | {site_zone, "local"}
+    if name.lower() not in {str(each).lower() for each in own}:
+        raise RefusedFile(
+            f"its times are said to be in {name}, which is neither the site's time zone "
+            f"({site_zone}) nor an offset such as UTC+8"
+        )
+    return zone, None
 
 
 def half_converted_date(cells: Cells) -> date | None:

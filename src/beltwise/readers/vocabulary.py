@@ -19,6 +19,9 @@ _ZONE_SUFFIX = re.compile(r"(.*?)[ _](utc|gmt|local|local time)$", re.IGNORECASE
 _HARMLESS = re.compile(
     r"new|when|nominal|from|edge|the|belt|left|right|remaining|top|cover|net|in|of|"
 )
+_ZONE_LIKE = re.compile(
+    r"(?i:z|(?:utc|gmt) ?(?:[+-].*)?)|[+-][0-9:]+|[A-Z]{2,3}T|[A-Z][a-z]+/[A-Z]\w+"
+)
 _MAPPED, _OWN_NAME, _DOUBTFUL = 0, 1, 1000
 
 
@@ -30,7 +33,8 @@ class Meaning:
     factor: float | None = None
     """From the unit that the header names to the column's."""
     measure: str | None = None
-    offset: int | None = None
+    zone: str | None = None
+    """The clock that times are on, as it is written."""
     date_order: str | None = None
     problem: str | None = None
 
@@ -67,7 +71,7 @@ class Vocabulary:
             _MAPPED,
             # A bare "in" at the end is more often a direction than inches.
             next((column.units.get(spelling_key(w)) for w in last_word if w.lower() != "in"), None),
-            offset=next(map(parse_zone, last_word), None) if column.type == "time" else None,
+            zone=next((word for word in last_word if parse_zone(word) is not None), None),
         )
 
     def _work_out(self, cell: str) -> Meaning | None:
@@ -111,13 +115,15 @@ def _qualified(meaning: Meaning, aside: str) -> Meaning:
         return replace(meaning, rank=meaning.rank and meaning.rank + 1)
     if order := re.match(r"(d+)\Wm+\Wy|m+\Wd+\Wy", aside.lower()):
         return replace(meaning, date_order="day-first" if order[1] else "month-first")
-    return replace(meaning, offset=parse_zone(aside))
+    return replace(meaning, zone=aside if _ZONE_LIKE.fullmatch(aside) else meaning.zone)
 
 
 def _with_unit(meaning: Meaning, aside: str) -> Meaning:
     column = meaning.column
     if (key := spelling_key(aside)) in column.units:
-        return replace(meaning, factor=column.units[key])
+        if meaning.factor in (None, column.units[key]):
+            return replace(meaning, factor=column.units[key])
+        return replace(meaning, problem="two different units are given; leave only the right one")
     if key in ("wear", "total") and column.measures:
         return replace(meaning, measure=key, rank=meaning.rank and _DOUBTFUL)
     words = {word for word in map(spelling_key, aside.split()) if not _HARMLESS.fullmatch(word)}
@@ -133,12 +139,17 @@ def _with_unit(meaning: Meaning, aside: str) -> Meaning:
 
 
 def vocabulary_of(kind: Kind, settings: Settings) -> Vocabulary:
+    check_column_mapping(settings)
+    return _vocabulary(kind, tuple(settings.columns.get(kind.name, {}).items()))
+
+
+def check_column_mapping(settings: Settings) -> None:
+    """Raise UsageError if site.toml maps a kind or a column that does not exist."""
     for name, headers in settings.columns.items():
         _check_known(name, list(KINDS), f"[columns.{name}] is not a kind of input")
         for column in headers:
             known = [column.name for column in KINDS[name].columns]
             _check_known(column, known, f"[columns.{name}] has no column {column}")
-    return _vocabulary(kind, tuple(settings.columns.get(kind.name, {}).items()))
 
 
 _vocabulary = lru_cache(maxsize=64)(Vocabulary)

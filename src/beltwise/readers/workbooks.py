@@ -24,12 +24,16 @@ from beltwise.readers.sheets import Row, Sheet
 from beltwise.settings.reading import ReadingSettings
 
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
+_STRAY_GAP_ROWS = 100
 _LOCKED = "it is protected by a password; save a copy without one"
 
 
 class Worksheet(Sheet):
     def __init__(self, name: str, hidden: bool, rows: list[Row], package: Package) -> None:
         self.name, self.hidden, self._rows = name, hidden, rows
+        self.stray_lines = []
+        while len(rows) > 1 and _is_stray(rows[-1], rows[-2]):
+            self.stray_lines.append(rows.pop().line)
         self.counts_days_from_1904 = package.counts_days_from_1904
         self._true_columns = package.true_columns
 
@@ -38,6 +42,10 @@ class Worksheet(Sheet):
 
     def letters(self, index: int) -> str:
         return column_letters(self._true_columns.get(index, index))
+
+
+def _is_stray(row: Row, above: Row) -> bool:
+    return row.line - above.line > _STRAY_GAP_ROWS and sum(map(bool, row.texts())) <= 1
 
 
 def open_workbook(data: bytes, limits: ReadingSettings, repeat_numbers: bool) -> list[Sheet]:
@@ -91,7 +99,8 @@ def _rows(
     top, left = sheet.start
     by_line: dict[int, list[Cell]] = {}
     skipped = 0
-    for number, cells in enumerate(sheet.to_python(preserve_errors=True), top + 1):
+    grid: list[list[Any]] = sheet.to_python(preserve_errors=True)
+    for number, cells in enumerate(grid, top + 1):
         if isinstance(cells[0], str) and cells[0].startswith(SKIPPED_ROWS):
             skipped += int(cells[0].removeprefix(SKIPPED_ROWS)) - 1
         elif cells.count("") < len(cells):
