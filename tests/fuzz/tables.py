@@ -10,7 +10,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from beltwise.errors import RefusedFile
-from beltwise.readers import delimited, row_schema
+from beltwise.readers import row_schema
+from beltwise.readers.formats import delimited
 from beltwise.readers.kinds import KINDS
 from tests.readers import test_matrices, test_tables
 from tests.readers.forms import FORMATS, as_csv, as_xlsx, read

@@ -7,7 +7,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from beltwise.errors import UsageError
-from beltwise.readers import delimited, row_schema, settings_key
+from beltwise.readers import row_schema, settings_key
+from beltwise.readers.formats import delimited
 from beltwise.readers.kinds import KINDS, VIBRATION_WITH_SAMPLES
 from beltwise.settings import Settings
 from tests.readers.forms import FORMATS, as_csv, as_xlsx, column, facts, read, reasons, refusal

@@ -6,7 +6,7 @@ import openpyxl.chart
 import pytest
 import xlsxwriter
 
-from beltwise.readers.packages import prepare
+from beltwise.readers.formats.packages import prepare
 from beltwise.settings.reading import ReadingSettings
 from tests.readers.forms import as_ods, as_xlsx, column, facts, read, reasons, refusal, with_xml
 

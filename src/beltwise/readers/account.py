@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from beltwise.readers.cells import Cell, text_of
-from beltwise.readers.conventions import Poll
 from beltwise.readers.kinds import Kind
 from beltwise.readers.limits import past_limit
 from beltwise.readers.result import REJECTED_SCHEMA, FileReading, ReadingWarning, row_schema
 from beltwise.readers.sheets import Sheet
+from beltwise.readers.values.conventions import Poll
 from beltwise.settings import Settings
 
 _LONGEST_VALUE = 200

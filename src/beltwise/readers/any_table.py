@@ -8,12 +8,12 @@ import pandas as pd
 
 from beltwise.errors import RefusedFile
 from beltwise.readers.cells import Cell, means_nothing, text_of
-from beltwise.readers.conventions import decimal_mark_poll
-from beltwise.readers.formats import open_sheets, refusing
+from beltwise.readers.formats.opening import open_sheets, refusing
 from beltwise.readers.kinds import Column, Kind
-from beltwise.readers.numbers import NumberParser, Numbers
 from beltwise.readers.sheets import Row, Sheet
 from beltwise.readers.units import spelling_key
+from beltwise.readers.values.conventions import decimal_mark_poll
+from beltwise.readers.values.numbers import NumberParser, Numbers
 from beltwise.readers.vocabulary import Vocabulary
 from beltwise.settings import Settings
 

@@ -12,9 +12,9 @@ import pyarrow.compute as pc
 
 from beltwise.errors import RefusedFile, UsageError
 from beltwise.readers.files import read_file
-from beltwise.readers.formats import open_sheets, refusing
+from beltwise.readers.formats.opening import open_sheets, refusing
 from beltwise.readers.kinds import KINDS, VIBRATION, VIBRATION_WITH_SAMPLES, Kind
-from beltwise.readers.layout import SheetLayout
+from beltwise.readers.layout.search import SheetLayout
 from beltwise.readers.limits import check_file_size
 from beltwise.readers.result import FileReading
 from beltwise.readers.vocabulary import vocabulary_of

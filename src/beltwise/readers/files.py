@@ -4,12 +4,12 @@ import json
 
 from beltwise.errors import RefusedFile
 from beltwise.readers.account import Account, Rejection
-from beltwise.readers.contents import Contents, find_contents
-from beltwise.readers.conventions import WORDS, Poll, date_order_poll, decimal_mark_poll
-from beltwise.readers.formats import open_sheets, refusing
+from beltwise.readers.formats.opening import open_sheets, refusing
 from beltwise.readers.kinds import KINDS, THICKNESS, Kind
+from beltwise.readers.layout.contents import Contents, find_contents
 from beltwise.readers.limits import check_file_size
 from beltwise.readers.result import FileReading
+from beltwise.readers.values.conventions import WORDS, Poll, date_order_poll, decimal_mark_poll
 from beltwise.readers.vocabulary import vocabulary_of
 from beltwise.settings import Settings
 

@@ -7,9 +7,9 @@ from functools import lru_cache
 
 from beltwise.errors import UsageError
 from beltwise.readers.cells import Cell, tidy
-from beltwise.readers.dates import parse_zone
 from beltwise.readers.kinds import KINDS, Column, Kind
 from beltwise.readers.units import spelling_key
+from beltwise.readers.values.dates import parse_zone
 from beltwise.settings import Settings
 
 _LONGEST_HEADER = 120

@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from beltwise.readers.cells import Cell, Unreadable, check_not_error, means_nothing, text_of, tidy
-from beltwise.readers.distinct import Faults, matching, parse_column
 from beltwise.readers.kinds import Column
 from beltwise.readers.sheets import Cells, is_arrow_text
 from beltwise.readers.units import spelling_key
+from beltwise.readers.values.distinct import Faults, matching, parse_column
 
 _NEEDS_NO_PARSING = r"^[A-Za-z_/-]*[0-9][0-9A-Za-z_/-]*(\.[A-Za-z]+)?$"
 # What a spreadsheet makes of 7, and what an export does to keep it from changing 007.

@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 from numpy.typing import DTypeLike, NDArray
 
 from beltwise.readers.cells import Cell, Unreadable
-from beltwise.readers.conventions import Poll, Readings
 from beltwise.readers.sheets import Cells, Coded, Integers, Mask, as_list, is_arrow_text
+from beltwise.readers.values.conventions import Poll, Readings
 
 T = TypeVar("T")
 Faults = dict[int, str]

@@ -6,11 +6,11 @@ from contextlib import contextmanager
 import pyarrow as pa
 
 from beltwise.errors import RefusedFile
-from beltwise.readers.delimited import DelimitedText
+from beltwise.readers.formats.delimited import DelimitedText
+from beltwise.readers.formats.workbooks import open_workbook
 from beltwise.readers.sheets import Sheet
 from beltwise.readers.text import NOT_TEXT
 from beltwise.readers.vocabulary import Vocabulary
-from beltwise.readers.workbooks import open_workbook
 from beltwise.settings import Settings
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -42,7 +42,7 @@ def open_sheets(data: bytes, vocabulary: Vocabulary, settings: Settings) -> list
         summed = any(column.name == "tonnes" for column in vocabulary.kind.columns)
         return open_workbook(data, settings.reading, repeat_numbers=not summed)
     if data.startswith(b"PAR1"):
-        from beltwise.readers.parquet import ParquetTable
+        from beltwise.readers.formats.parquet import ParquetTable
 
         return [ParquetTable(data, settings.reading)]
     opening = data[:200].removeprefix(b"\xef\xbb\xbf").lstrip().lower()

@@ -8,10 +8,10 @@ from functools import lru_cache
 from itertools import pairwise
 
 from beltwise.readers.cells import Cell, Unreadable, text_of, tidy
-from beltwise.readers.dates import parse_moment
-from beltwise.readers.numbers import split_number
 from beltwise.readers.sheets import Row
 from beltwise.readers.units import MILLIMETRES, spelling_key
+from beltwise.readers.values.dates import parse_moment
+from beltwise.readers.values.numbers import split_number
 from beltwise.readers.vocabulary import Vocabulary
 
 DATE, POSITION = "test_date", "position_mm"

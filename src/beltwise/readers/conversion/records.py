@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from beltwise.readers.labels import Surroundings
+from beltwise.readers.layout.labels import Surroundings
 from beltwise.readers.sheets import Cells, Coded, Integers, Sheet
 from beltwise.readers.vocabulary import Meaning, Vocabulary
 

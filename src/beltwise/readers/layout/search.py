@@ -5,14 +5,14 @@ from dataclasses import replace
 from itertools import islice
 
 from beltwise.errors import RefusedFile
-from beltwise.readers.axes import DATE, Head, heads_at, is_on_axis
-from beltwise.readers.headers import Header, header_at, header_of, is_value
 from beltwise.readers.kinds import THICKNESS
-from beltwise.readers.labels import Label, Surroundings, read_surroundings
-from beltwise.readers.matrices import Matrix
+from beltwise.readers.layout.axes import DATE, Head, heads_at, is_on_axis
+from beltwise.readers.layout.headers import Header, header_at, header_of, is_value
+from beltwise.readers.layout.labels import Label, Surroundings, read_surroundings
+from beltwise.readers.layout.matrices import Matrix
+from beltwise.readers.layout.stretches import Start
+from beltwise.readers.layout.tables import Table
 from beltwise.readers.sheets import Row, Sheet
-from beltwise.readers.stretches import Start
-from beltwise.readers.tables import Table
 from beltwise.readers.vocabulary import Vocabulary
 
 TOP_ROWS = 200

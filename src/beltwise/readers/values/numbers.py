@@ -12,17 +12,17 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from beltwise.readers.cells import Cell, Unreadable, check_not_error, holds_no_value, tidy
-from beltwise.readers.conventions import Poll, Readings
-from beltwise.readers.distinct import (
+from beltwise.readers.kinds import Column
+from beltwise.readers.sheets import Cells, Mask, is_arrow_text, take
+from beltwise.readers.units import spelling_key
+from beltwise.readers.values.conventions import Poll, Readings
+from beltwise.readers.values.distinct import (
     Faults,
     parse_column,
     parse_encoded,
     text_bytes,
     texts_from,
 )
-from beltwise.readers.kinds import Column
-from beltwise.readers.sheets import Cells, Mask, is_arrow_text, take
-from beltwise.readers.units import spelling_key
 
 Floats = NDArray[np.float64]
 Quantity = TypeVar("Quantity", float, Floats)

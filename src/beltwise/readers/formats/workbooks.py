@@ -18,8 +18,8 @@ from python_calamine import (
 
 from beltwise.errors import RefusedFile
 from beltwise.readers.cells import Cell, column_letters
+from beltwise.readers.formats.packages import SKIPPED_ROWS, Package, prepare
 from beltwise.readers.limits import check_sheet_cells
-from beltwise.readers.packages import SKIPPED_ROWS, Package, prepare
 from beltwise.readers.sheets import Row, Sheet
 from beltwise.settings.reading import ReadingSettings
 

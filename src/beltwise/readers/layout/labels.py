@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from beltwise.errors import RefusedFile
 from beltwise.readers.cells import Cell, holds_no_value, text_of, tidy
-from beltwise.readers.headers import is_value
 from beltwise.readers.kinds import THICKNESS
+from beltwise.readers.layout.headers import is_value
 from beltwise.readers.sheets import Row, Sheet
 from beltwise.readers.units import MILLIMETRES, spelling_key
 from beltwise.readers.vocabulary import Vocabulary

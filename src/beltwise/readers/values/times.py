@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 
 from beltwise.errors import RefusedFile
 from beltwise.readers.cells import Cell, Unreadable
-from beltwise.readers.conventions import Poll, Readings
-from beltwise.readers.dates import (
+from beltwise.readers.sheets import Cells, Integers, Mask, is_arrow_text, take
+from beltwise.readers.values.conventions import Poll, Readings
+from beltwise.readers.values.dates import (
     DAY,
     EPOCH,
     FIRST_YEAR,
@@ -28,8 +29,14 @@ from beltwise.readers.dates import (
     parse_moment,
     parse_zone,
 )
-from beltwise.readers.distinct import Faults, Parsed, encode, parse_column, text_bytes, texts_from
-from beltwise.readers.sheets import Cells, Integers, Mask, is_arrow_text, take
+from beltwise.readers.values.distinct import (
+    Faults,
+    Parsed,
+    encode,
+    parse_column,
+    text_bytes,
+    texts_from,
+)
 
 ABSENT = np.iinfo(np.int64).min
 _EARLIEST = micros_of(datetime(FIRST_YEAR, 1, 1) - EPOCH)

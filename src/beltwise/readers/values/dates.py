@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 
 from beltwise.readers.cells import Cell, Unreadable, check_not_error, holds_no_value, tidy
-from beltwise.readers.conventions import Readings
+from beltwise.readers.values.conventions import Readings
 
 SECOND = 1_000_000
 """Times are counted in microseconds from 1970."""

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 
-from beltwise.readers.axes import DATE, Head, is_on_axis
 from beltwise.readers.cells import Cell
-from beltwise.readers.furniture import furniture
-from beltwise.readers.headers import Header, is_value
-from beltwise.readers.labels import is_label_row
+from beltwise.readers.layout.axes import DATE, Head, is_on_axis
+from beltwise.readers.layout.furniture import furniture
+from beltwise.readers.layout.headers import Header, is_value
+from beltwise.readers.layout.labels import is_label_row
 from beltwise.readers.sheets import Row
 
 

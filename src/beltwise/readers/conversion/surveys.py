@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow as pa
 
 from beltwise.readers.account import Account
-from beltwise.readers.converted import Converted, float_array, is_null, repeated
-from beltwise.readers.numbers import Numbers, scaled
-from beltwise.readers.records import Records
+from beltwise.readers.conversion.converted import Converted, float_array, is_null, repeated
+from beltwise.readers.conversion.records import Records
 from beltwise.readers.sheets import Mask
 from beltwise.readers.units import MILLIMETRES
+from beltwise.readers.values.numbers import Numbers, scaled
 
 _INCH = MILLIMETRES["in"]
 # No belt is this many inches wide, and no survey of one ends this few millimetres from its edge.

@@ -10,13 +10,20 @@ import pyarrow.compute as pc
 from beltwise.errors import RefusedFile
 from beltwise.readers.account import Account, Rejection
 from beltwise.readers.cells import Cell, text_of
-from beltwise.readers.conversion import convert
-from beltwise.readers.distinct import encode, matching
-from beltwise.readers.furniture import COMMENT, EMPTY, LEADING_PATTERN, NOTE, TOTAL, furniture
-from beltwise.readers.headers import Field, Header, header_at
-from beltwise.readers.labels import Surroundings, is_label_row
-from beltwise.readers.records import Records, Source
+from beltwise.readers.conversion.columns import convert
+from beltwise.readers.conversion.records import Records, Source
+from beltwise.readers.layout.furniture import (
+    COMMENT,
+    EMPTY,
+    LEADING_PATTERN,
+    NOTE,
+    TOTAL,
+    furniture,
+)
+from beltwise.readers.layout.headers import Field, Header, header_at
+from beltwise.readers.layout.labels import Surroundings, is_label_row
 from beltwise.readers.sheets import Block, Cells, Mask, Row, Sheet, as_list, is_arrow_text
+from beltwise.readers.values.distinct import encode, matching
 
 _NO_DIGITS = r"^[^0-9]*$"
 _CLOCK_ALONE = r"^\s*[0-9]{1,2}:[0-9][0-9][^/]*$"

@@ -9,7 +9,11 @@ import numpy as np
 
 from beltwise.errors import RefusedFile
 from beltwise.readers.account import Account
-from beltwise.readers.axes import (
+from beltwise.readers.cells import Cell, holds_no_value, is_error, text_of
+from beltwise.readers.conversion.columns import convert
+from beltwise.readers.conversion.records import Records, Source
+from beltwise.readers.kinds import THICKNESS
+from beltwise.readers.layout.axes import (
     DATE,
     POSITION,
     Head,
@@ -20,16 +24,12 @@ from beltwise.readers.axes import (
     length_of,
     position_label,
 )
-from beltwise.readers.cells import Cell, holds_no_value, is_error, text_of
-from beltwise.readers.conversion import convert
-from beltwise.readers.distinct import encode
-from beltwise.readers.headers import is_value
-from beltwise.readers.kinds import THICKNESS
-from beltwise.readers.labels import Surroundings
-from beltwise.readers.records import Records, Source
+from beltwise.readers.layout.headers import is_value
+from beltwise.readers.layout.labels import Surroundings
+from beltwise.readers.layout.stretches import Stretch
 from beltwise.readers.sheets import Coded, Row, Sheet, as_list
-from beltwise.readers.stretches import Stretch
 from beltwise.readers.units import MILLIMETRES, spelling_key
+from beltwise.readers.values.distinct import encode
 from beltwise.readers.vocabulary import Meaning, Vocabulary
 
 _READING = "thickness_mm"

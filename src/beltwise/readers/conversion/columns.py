@@ -10,18 +10,24 @@ import pyarrow as pa
 from beltwise.errors import RefusedFile
 from beltwise.readers.account import Account, Rejection, shortened
 from beltwise.readers.cells import Cell, text_of
-from beltwise.readers.conventions import Readings
-from beltwise.readers.converted import Converted, float_array, is_null, repeated, time_array
-from beltwise.readers.distinct import Faults, parse_column
+from beltwise.readers.conversion.converted import (
+    Converted,
+    float_array,
+    is_null,
+    repeated,
+    time_array,
+)
+from beltwise.readers.conversion.records import Records, Source
+from beltwise.readers.conversion.surveys import Survey
 from beltwise.readers.kinds import MOVEMENTS, THICKNESS, Column
-from beltwise.readers.names import convert_names
-from beltwise.readers.numbers import Floats, NumberParser, Numbers, scaled
-from beltwise.readers.records import Records, Source
 from beltwise.readers.result import row_schema
 from beltwise.readers.sheets import Mask, as_list, take
-from beltwise.readers.surveys import Survey
-from beltwise.readers.times import ABSENT, TimeParser, clock_named, half_converted_date
 from beltwise.readers.units import MILLIMETRES, spelling_key
+from beltwise.readers.values.conventions import Readings
+from beltwise.readers.values.distinct import Faults, parse_column
+from beltwise.readers.values.names import convert_names
+from beltwise.readers.values.numbers import Floats, NumberParser, Numbers, scaled
+from beltwise.readers.values.times import ABSENT, TimeParser, clock_named, half_converted_date
 
 
 def convert(records: Records, account: Account) -> None:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from beltwise.readers.distinct import Faults
-from beltwise.readers.numbers import Floats, Numbers
 from beltwise.readers.sheets import Integers, Mask
-from beltwise.readers.times import ABSENT, Instants
+from beltwise.readers.values.distinct import Faults
+from beltwise.readers.values.numbers import Floats, Numbers
+from beltwise.readers.values.times import ABSENT, Instants
 
 
 @dataclass(frozen=True)

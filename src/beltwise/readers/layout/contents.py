@@ -6,15 +6,15 @@ from math import isclose
 
 from beltwise.errors import RefusedFile
 from beltwise.readers.account import Rejection
-from beltwise.readers.axes import length_of
-from beltwise.readers.headers import is_value
 from beltwise.readers.kinds import THICKNESS
-from beltwise.readers.labels import Surroundings
-from beltwise.readers.layout import SheetLayout
-from beltwise.readers.matrices import Matrix
+from beltwise.readers.layout.axes import length_of
+from beltwise.readers.layout.headers import is_value
+from beltwise.readers.layout.labels import Surroundings
+from beltwise.readers.layout.matrices import Matrix
+from beltwise.readers.layout.search import SheetLayout
+from beltwise.readers.layout.tables import Table
 from beltwise.readers.result import ReadingWarning
 from beltwise.readers.sheets import Sheet
-from beltwise.readers.tables import Table
 from beltwise.readers.vocabulary import Vocabulary
 
 # A sheet of notes has fewer numbers than this.

@@ -1,0 +1,1 @@
+"""Turn cells that have been assigned to columns into rows in Beltwise's types and units."""

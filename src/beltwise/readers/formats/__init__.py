@@ -1,0 +1,1 @@
+"""Open each format of file as sheets of rows."""

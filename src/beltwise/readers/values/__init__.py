@@ -1,0 +1,1 @@
+"""Parse numbers, dates, times and ids, singly and by the column."""
