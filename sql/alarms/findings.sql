@@ -1,5 +1,6 @@
+-- $1 lists the bearings that are in no catalogue.
 with unknown_bearings as (
-    select unnest($unknown_bearings::varchar[]) as bearing
+    select unnest($1::varchar[]) as bearing
 )
 
 select

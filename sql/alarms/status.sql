@@ -1,10 +1,11 @@
+-- $1 is the as-of date, $2 the site's time zone, $3 the days that make a sensor silent.
 insert into idler_status by name
 with replaced as (
     select
         idler_key,
         max(date) as replaced_on
     from raw.current_inspections
-    where action = 'replaced' and date <= $as_of
+    where action = 'replaced' and date <= $1
     group by idler_key
 ),
 
@@ -16,7 +17,7 @@ reporting as (
         max(recorded_at) as last_recorded_at,
         bool_and(failure_mode is not null) as is_all_labelled,
         greatest(
-            $silent_days,
+            $3,
             2 * epoch(max(recorded_at) - min(recorded_at)) / 86400
             / nullif(count(*) filter (point = 1) - 1, 0)
         ) as allowed_days,
@@ -75,7 +76,7 @@ described as (
         coalesce(register.idler_id, reporting.idler_id) as idler_id,
         coalesce(reporting.n_recordings, 0) as n_recordings,
         register.idler_key is null and reporting.is_all_labelled as is_specimen,
-        coalesce($as_of - reporting.last_recorded_at::date > reporting.allowed_days, true)
+        coalesce($1 - reporting.last_recorded_at::date > reporting.allowed_days, true)
             as is_overdue,
         -- When nothing at all arrives, that is one finding about the site.
         reporting.site_last_recorded_at::date - reporting.last_recorded_at::date
@@ -115,9 +116,9 @@ select
     end as state,
     case
         when is_specimen or has_dropped_out then last_recorded_at
-        else coalesce(timezone($zone, timezone('UTC', since_utc)), replaced_on)
+        else coalesce(timezone($2, timezone('UTC', since_utc)), replaced_on)
     end as since,
-    if(is_specimen, null, timezone($zone, timezone('UTC', raised_at_utc))) as raised_at,
+    if(is_specimen, null, timezone($2, timezone('UTC', raised_at_utc))) as raised_at,
     if(is_specimen, null, rise_db) as rise_db,
     if(is_specimen, null, padded.defect) as defect,
     case
@@ -129,7 +130,7 @@ select
             case
                 when recording_id is null then 'Replaced on ' || replaced_on || '.'
                 when recorded_at_utc < idler_last_utc
-                    then 'On ' || recorded_at::date || ': ' || padded.reason || ' Now: ' || last_reason
+                    then format('On {}: {} Now: {}', recorded_at::date, padded.reason, last_reason)
                 when not has_dropped_out then padded.reason
             end
         )

@@ -1,3 +1,4 @@
+-- $1 is a batch or its folder.
 -- Every version under that name, and every copy of one.
 create or replace temporary table forgotten as
 with named as (
@@ -5,7 +6,7 @@ with named as (
         batch_id,
         sha256
     from raw.batches
-    where file = $name or parse_dirpath(file, 'forward_slash') = $name
+    where file = $1 or parse_dirpath(file, 'forward_slash') = $1
 )
 
 select

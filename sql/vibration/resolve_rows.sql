@@ -1,3 +1,4 @@
+-- $1 is the site's time zone.
 -- Give each listed row its signal: the one read from its file or, where the file has left the
 -- inbox, the one that the batch's last version had in that place.
 create or replace temporary table resolved as
@@ -50,7 +51,7 @@ select
     listed.side,
     listed.specimen,
     listed.place_key,
-    timezone($zone, timezone('UTC', listed.recorded_at)) as recorded_at,
+    timezone($1, timezone('UTC', listed.recorded_at)) as recorded_at,
     coalesce(earlier.source_key, listed.source_key) as source_key,
     coalesce(earlier.signal_id, sources.signal_id) as signal_id,
     case

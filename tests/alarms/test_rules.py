@@ -59,7 +59,7 @@ def test_knocks_raise_no_alarm_but_a_severe_fault_needs_only_two_recordings():
 
 def test_an_alarm_outlasts_a_lull_and_a_stop_and_then_clears():
     signals = healthy(60, 1)
-    signals[[30, 31, 32, 36, 40], 0] += 1.5 * impacts()
+    signals[[30, 31, 32, 36, 40], 0] += 0.7 * impacts()
     signals[37:40] *= 0.01
     assert states(signals)[0][29:47] == "..wAAAAA---AAAAA.."
 

@@ -15,7 +15,14 @@ from pandas.testing import assert_frame_equal
 from beltwise.errors import UsageError
 from beltwise.site import Site
 from beltwise.steps.ingest import inbox
-from beltwise.steps.vibration import extraction, forget_batch, ingest_vibration, ledger, shards
+from beltwise.steps.vibration import (
+    extraction,
+    forget_batch,
+    ingest_vibration,
+    ledger,
+    restore_batch,
+    shards,
+)
 from beltwise.steps.vibration.waveforms import load_waveform
 from tests.support import query, run_cli, write_files
 from tests.vibration.batches import (
@@ -208,6 +215,10 @@ def test_a_forgotten_batch_stays_out_until_it_changes(make_site, once):
     ingest_vibration(site)
     assert_frame_equal(features(site), once)
     assert len(look(site, "from raw.signals")) == 8
+    assert restore_batch(site, "vibration/renamed")
+    ingest_vibration(site)
+    assert features(site)["failure_mode"].count() == 4
+    forget_batch(site, "vibration/renamed")
     drop_folder(site, "renamed", listing([4]))
     ingest_vibration(site)
     assert len(features(site)) == 10
@@ -227,9 +238,8 @@ def test_a_label_added_later_keeps_the_waveform(make_site):
     assert load_waveform(site, other) is None
 
 
-def test_shards_may_be_lost_repeated_or_broken(make_site, once, reads, monkeypatch):
-    monkeypatch.setattr(shards, "RECORDINGS_PER_SHARD", 2)
-    site = make_site()
+def test_shards_may_be_lost_repeated_or_broken(make_site, once, reads):
+    site = make_site(settings="[vibration]\nrecordings_per_shard = 2")
     drop_folder(site, "b", listing([0, 1]))
     drop_parquet(site, "c.parquet", listing([2, 3]))
     lost, *done = json.loads(json.dumps(shards.pending_shards(site)))

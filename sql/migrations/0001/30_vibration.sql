@@ -55,7 +55,7 @@ create table raw.extracted (
 );
 
 -- One row per distinct waveform.
-create table raw.signals (
+create table raw.signals ( -- noqa: PRS
     signal_id bigint not null,
     sample_rate_hz double not null,
     n_samples integer not null,
@@ -87,7 +87,7 @@ create table raw.signals (
     e15 double,
     e16 double,
     -- These are packed already, and trying to compress them would triple the time to commit.
-    band_rms_g blob not null using compression uncompressed, -- noqa: PRS
+    band_rms_g blob not null using compression uncompressed,
     spectrum blob not null using compression uncompressed,
     envelope_spectrum blob not null using compression uncompressed,
     signature blob not null using compression uncompressed

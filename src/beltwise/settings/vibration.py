@@ -20,6 +20,9 @@ class VibrationSettings(Section):
         description="A signal file that is larger, or unpacks to more, is rejected. "
         "A Parquet batch may be of any size.",
     )
+    recordings_per_shard: int = Field(
+        10_000, ge=1, description="Recordings that one Airflow task measures."
+    )
     published_recordings: int = Field(
         500_000,
         ge=0,

@@ -1,7 +1,6 @@
 """Learning what is usual for an idler. Once fixed, a baseline never follows a rise."""
 
-from numba import njit
-
+from beltwise_ml.idlers.alarms.compiling import compiled
 from beltwise_ml.idlers.alarms.records import DAY_S, N_INDICATORS, RMS, Record, Rules
 
 _TREND_WEIGHT = 0.3
@@ -13,18 +12,18 @@ _STRAYS_TO_RESTART = 3
 _MOST_BASELINES = 4
 
 
-@njit
+@compiled
 def shift_db(series: Record, company: Record, k: int) -> float:
     """How far the neighbours are from where they were while the baseline was learnt."""
     return float(company.median[k] - series.usual_common[k]) if company.count else 0.0
 
 
-@njit
+@compiled
 def own_rise_db(series: Record, reading: Record, k: int) -> float:
     return float(reading.values[k] - series.baseline[k] - series.usual_common[k])
 
 
-@njit
+@compiled
 def learn(series: Record, reading: Record, company: Record, is_calm: bool, rules: Rules) -> None:
     if _is_stray(series, reading, rules):
         return
@@ -55,7 +54,7 @@ def learn(series: Record, reading: Record, company: Record, is_calm: bool, rules
         _count(series, reading, rules)
 
 
-@njit
+@compiled
 def _is_stray(series: Record, reading: Record, rules: Rules) -> bool:
     """Pass over a wild reading while learning. If they keep coming, it was the start that was."""
     if not 0 < series.n_learnt < rules.learning_readings:
@@ -67,7 +66,7 @@ def _is_stray(series: Record, reading: Record, rules: Rules) -> bool:
     return bool(series.n_strays)
 
 
-@njit
+@compiled
 def _start(series: Record, reading: Record, company: Record) -> None:
     series.n_learnt, series.first_learnt_s, series.usual_rpm = 1, reading.time_s, reading.rpm
     for k in range(N_INDICATORS):
@@ -76,7 +75,7 @@ def _start(series: Record, reading: Record, company: Record) -> None:
         series.noise[k] = series.swing[k] = 0.0
 
 
-@njit
+@compiled
 def _count(series: Record, reading: Record, rules: Rules) -> None:
     series.n_learnt += 1
     if not series.usual_rpm > 0:

@@ -3,9 +3,8 @@
 import math
 from typing import NamedTuple
 
-from numba import njit
-
 from beltwise_ml.idlers.alarms.baseline import own_rise_db, shift_db
+from beltwise_ml.idlers.alarms.compiling import compiled
 from beltwise_ml.idlers.alarms.records import (
     DAY_S,
     ENVELOPE,
@@ -56,7 +55,7 @@ class Levels(NamedTuple):
     is_near_limit: bool
 
 
-@njit
+@compiled
 def grade_against_baseline(
     series: Record, reading: Record, company: Record, rules: Rules, verdict: Record
 ) -> None:
@@ -77,7 +76,7 @@ def grade_against_baseline(
     verdict.indicator, verdict.rise_db = indicator, _rise_db(series, reading, company, indicator)
 
 
-@njit
+@compiled
 def grade_against_neighbours(reading: Record, peers: Record, rules: Rules, verdict: Record) -> None:
     """Catch an idler that is bad from the start. Sound ones differ, so it must stand well out."""
     if peers.count < _FEWEST_TO_OUTVOTE or verdict.grade > Grade.RAISED.value:
@@ -101,7 +100,7 @@ def grade_against_neighbours(reading: Record, peers: Record, rules: Rules, verdi
     verdict.indicator, verdict.rise_db = (level, level_db) if is_loud else (KURTOSIS, kurtosis_db)
 
 
-@njit
+@compiled
 def _grade(impacts: Impacts, levels: Levels, company: Record, rules: Rules) -> int:
     level_db, is_spiky = levels.highest_db, impacts.kurtosis_db > 0
     if is_spiky and not impacts.is_tonal:
@@ -120,7 +119,7 @@ def _grade(impacts: Impacts, levels: Levels, company: Record, rules: Rules) -> i
     return Grade.RAISED.value if is_raised or impacts.is_tonal or is_spiky else Grade.CALM.value
 
 
-@njit
+@compiled
 def _impacts(
     series: Record, reading: Record, company: Record, rules: Rules, least_db: float
 ) -> Impacts:
@@ -133,7 +132,7 @@ def _impacts(
     return Impacts(tone_db >= 0, tone_db >= rules.large_rise_db, kurtosis_db if is_spiky else 0.0)
 
 
-@njit
+@compiled
 def _levels(
     series: Record, reading: Record, company: Record, rules: Rules, least_db: float, impacts: bool
 ) -> Levels:
@@ -168,7 +167,7 @@ def _levels(
     return Levels(highest, highest_db, rms_db, is_reshaped, is_near_limit)
 
 
-@njit
+@compiled
 def _rise_db(series: Record, reading: Record, company: Record, k: int) -> float:
     """The idler's rise beyond its neighbours'. Their fall is not its rise."""
     is_trusted = k < KURTOSIS or company.count > 1
@@ -176,7 +175,7 @@ def _rise_db(series: Record, reading: Record, company: Record, k: int) -> float:
     return float(own_rise_db(series, reading, k) - common_db)
 
 
-@njit
+@compiled
 def _scatter_db(series: Record, company: Record, k: int, rules: Rules) -> float:
     """The rise that chance alone could give."""
     scatter_db = rules.scatter_limit * series.noise[k]
@@ -187,13 +186,13 @@ def _scatter_db(series: Record, company: Record, k: int, rules: Rules) -> float:
     return float(scatter_db)
 
 
-@njit
+@compiled
 def _speed_change_db(series: Record, reading: Record) -> float:
     is_known = reading.rpm > 0 and series.usual_rpm > 0
     return 20 * math.log10(reading.rpm / series.usual_rpm) if is_known else 0.0
 
 
-@njit
+@compiled
 def _lead_db(reading: Record, peers: Record, k: int) -> float:
     lead_db = float(reading.values[k] - peers.median[k])
     return lead_db if lead_db >= _COMPANY_LIMIT * peers.scatter[k] else 0.0

@@ -1,9 +1,9 @@
 """The latest recordings along one conveyor, which show what load and speed are doing to all."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from beltwise_ml.idlers.alarms.compiling import compiled
 from beltwise_ml.idlers.alarms.records import DAY_S, N_INDICATORS, Record, Records, Rules
 
 REMEMBERED = 32
@@ -12,7 +12,7 @@ _OLDEST_S = 35 * DAY_S
 _MAD_TO_SD = 1.4826
 
 
-@njit
+@compiled
 def offer(recent: Records, reading: Record, series: Record, is_usable: bool) -> None:
     """Put a reading first among `recent`, in place of its series' last one or of the oldest."""
     slot = 0
@@ -29,7 +29,7 @@ def offer(recent: Records, reading: Record, series: Record, is_usable: bool) -> 
         entry.deviations[k] = reading.values[k] - series.baseline[k]
 
 
-@njit
+@compiled
 def gather(
     recent: Records,
     reading: Record,
@@ -62,7 +62,7 @@ def gather(
         _medians(work, count, company.scatter)
 
 
-@njit
+@compiled
 def _medians(work: NDArray[np.float32], count: int, medians: NDArray[np.float32]) -> None:
     # A sorting network has no branches, so it sorts all the columns at once.
     for end in range(1, count):

@@ -1,8 +1,8 @@
 """From the grades of recent recordings to a state, with hysteresis and a fast path."""
 
 import numpy as np
-from numba import njit
 
+from beltwise_ml.idlers.alarms.compiling import compiled
 from beltwise_ml.idlers.alarms.records import Cause, Grade, Record, Rules, State
 
 # What each grade counts for, where 20 is one plain recording.
@@ -11,7 +11,7 @@ _TOWARD_ALARM = np.array([0, 0, 12, 20, 20])
 _TOWARD_WATCH = np.array([0, 10, 10, 20, 30])
 
 
-@njit
+@compiled
 def next_state(series: Record, rules: Rules, verdict: Record) -> int:
     is_fast = verdict.grade == Grade.SEVERE.value and series.grades[0] >= Grade.PLAIN.value
     for age in range(rules.window - 1, 0, -1):
@@ -39,7 +39,7 @@ def next_state(series: Record, rules: Rules, verdict: Record) -> int:
     return State.NORMAL.value
 
 
-@njit
+@compiled
 def enter(series: Record, state: int, time_s: int) -> None:
     if state >= State.WATCH.value > series.state:
         series.raised_s = time_s

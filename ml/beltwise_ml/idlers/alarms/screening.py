@@ -2,9 +2,8 @@
 
 import math
 
-from numba import njit
-
 from beltwise_ml.idlers.alarms.baseline import own_rise_db
+from beltwise_ml.idlers.alarms.compiling import compiled
 from beltwise_ml.idlers.alarms.records import (
     ENVELOPE,
     KURTOSIS,
@@ -22,7 +21,7 @@ _FEWEST_TO_SEE_A_DROP = 3
 _PLAIN_TONE_DB = 18.0
 
 
-@njit
+@compiled
 def screen(series: Record, reading: Record, rules: Rules) -> int:
     """Why the reading cannot be assessed, or `Cause.NONE`."""
     if reading.flat_fraction >= _DEAD_FRACTION:
@@ -39,7 +38,7 @@ def screen(series: Record, reading: Record, rules: Rules) -> int:
     return Cause.NONE.value
 
 
-@njit
+@compiled
 def _is_stopped(series: Record, reading: Record, rules: Rules) -> bool:
     if reading.rpm == 0 or reading.rpm < _STOPPED_SHARE_OF_SPEED * series.usual_rpm:
         return True
@@ -55,7 +54,7 @@ def _is_stopped(series: Record, reading: Record, rules: Rules) -> bool:
     return bool(has_dropped and series.n_learnt >= _FEWEST_TO_SEE_A_DROP)
 
 
-@njit
+@compiled
 def _is_clipped_by_a_fault(series: Record, reading: Record, rules: Rules) -> bool:
     """Too much gain flattens a signal. Impacts that overload a sensor leave it spiky."""
     if series.n_learnt == 0 or own_rise_db(series, reading, ENVELOPE) < rules.large_rise_db:

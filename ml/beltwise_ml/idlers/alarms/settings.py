@@ -15,8 +15,12 @@ class Bearing(Section):
     balls: int = Field(ge=3, le=100, description="Balls or rollers in one row.")
     ball_diameter_mm: float = Field(gt=0, description="Their diameter.")
     pitch_diameter_mm: float = Field(gt=0, description="The circle through their centres.")
-    contact_angle_deg: float = Field(0.0, ge=0, lt=90, description="0 for a deep groove bearing.")
-    outer_ring_turns: bool = Field(True, description="True in an idler; false on a turning shaft.")
+    contact_angle_deg: float = Field(
+        default=0.0, ge=0, lt=90, description="0 for a deep groove bearing."
+    )
+    outer_ring_turns: bool = Field(
+        default=True, description="True in an idler; false on a turning shaft."
+    )
 
     @model_validator(mode="after")
     def _balls_fit(self) -> Self:

@@ -13,6 +13,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from beltwise_ml.idlers.alarms import baseline, grading, neighbours, persistence, records, screening
+from beltwise_ml.idlers.alarms.compiling import compiled
 from beltwise_ml.idlers.alarms.records import (
     COMPANY,
     N_INDICATORS,
@@ -78,7 +79,7 @@ def track(readings: Records, memory: Memory, settings: AlarmSettings) -> Tracked
 
 def _compile_track(digest: int) -> Callable[..., int]:
     # Numba's cache notices changes to this file and to the closure, but not to other modules.
-    @njit(cache=True, nogil=True)
+    @njit(cache=True)
     def track_in_order(
         readings: Records,
         slots: NDArray[np.intp],
@@ -109,7 +110,7 @@ def _compile_track(digest: int) -> Callable[..., int]:
     return track_in_order
 
 
-@njit
+@compiled
 def _admit(series: Record, reading: Record, recent: Records, rules: Rules, verdict: Record) -> None:
     """Screen a reading, and show it to the neighbours if it can speak for the conveyor."""
     if not series.is_started:
@@ -123,7 +124,7 @@ def _admit(series: Record, reading: Record, recent: Records, rules: Rules, verdi
     neighbours.offer(recent, reading, series, is_sound and verdict.cause == Cause.NONE.value)
 
 
-@njit
+@compiled
 def _judge(
     series: Record, reading: Record, company: Record, peers: Record, rules: Rules, verdict: Record
 ) -> None:
@@ -140,7 +141,7 @@ def _judge(
     verdict.since_s, verdict.raised_s = series.since_s, series.raised_s
 
 
-@njit
+@compiled
 def _assess(
     series: Record, reading: Record, company: Record, peers: Record, rules: Rules, verdict: Record
 ) -> None:
@@ -159,7 +160,7 @@ def _assess(
     persistence.enter(series, state, reading.time_s)
 
 
-@njit
+@compiled
 def _notice_quiet(
     series: Record, reading: Record, company: Record, rules: Rules, verdict: Record
 ) -> None:

@@ -39,9 +39,7 @@ def assess(site: Site, as_of: date) -> StepResult:
 def _replace_status(store: Connection, site: Site, as_of: date) -> None:
     zone, silent_days = site.settings.timezone, site.settings.alarms.silent_after_days
     store.execute("delete from idler_status")
-    store.execute(
-        read_sql("alarms/status"), {"as_of": as_of, "zone": zone, "silent_days": silent_days}
-    )
+    store.execute(read_sql("alarms/status"), [as_of, zone, silent_days])
 
 
 def _spectra(store: Connection, settings: AlarmSettings) -> pa.Table:
@@ -73,5 +71,5 @@ def _frequencies(rpm: float | None, bearing: str | None, settings: AlarmSettings
 def _findings(store: Connection, settings: AlarmSettings) -> pa.Table:
     named = store.execute("select distinct bearing from idlers where bearing != ''").fetchall()
     unknown = sorted(name for (name,) in named if find_bearing(name, settings.bearings) is None)
-    found = store.sql(read_sql("alarms/findings"), params={"unknown_bearings": unknown})
+    found = store.sql(read_sql("alarms/findings"), params=[unknown])
     return found.to_arrow_table()

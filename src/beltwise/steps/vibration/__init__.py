@@ -28,7 +28,7 @@ def ingest_vibration(site: Site, as_of: date | None = None) -> VibrationIngest:
         found = find_batches(site, ledger.last_ingest_ns(store))
         stored = ledger.stored_batches(store)
         present = [batch.file for batch in found.ready] + found.being_copied
-        store.execute(read_sql("vibration/mark_present"), {"present": present})
+        store.execute(read_sql("vibration/mark_present"), [present])
     n_read = sum(_ingest(site, some) for some in ledger.read_changes(site, stored, found.ready))
     with open_store(site) as store:
         for change in ledger.recall_outdated(site, store):
@@ -50,7 +50,7 @@ def forget_batch(site: Site, name: str) -> int:
     """Withdraw a batch, named by its file or folder. Returns the number of recordings it listed."""
     with open_store(site) as store:
         with transaction(store):
-            store.execute(read_sql("vibration/find_forgotten"), {"name": name.rstrip("/")})
+            store.execute(read_sql("vibration/find_forgotten"), [name.rstrip("/")])
             [(n_batches, n_rows)] = store.execute(
                 "select count(*), sum(rows_read) from forgotten"
             ).fetchall()
@@ -65,6 +65,17 @@ def forget_batch(site: Site, name: str) -> int:
         [(as_of,)] = store.execute("select as_of from private.vibration_window").fetchall()
         _refresh(site, store, as_of)
     return int(n_rows)
+
+
+def restore_batch(site: Site, name: str) -> bool:
+    """Let the next ingest read a forgotten batch again, if it is still in the inbox."""
+    with open_store(site) as store:
+        store.execute(read_sql("vibration/find_forgotten"), [name.rstrip("/")])
+        restored = store.execute(
+            "delete from raw.batches where status = 'forgotten' "
+            "and batch_id in (select batch_id from forgotten) returning batch_id"
+        )
+        return bool(restored.fetchall())
 
 
 def _ingest(site: Site, changes: list[ledger.Change]) -> int:

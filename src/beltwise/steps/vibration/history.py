@@ -13,7 +13,7 @@ def set_window(store: Connection, site: Site, as_of: date) -> None:
     limits = site.settings.vibration
     store.execute(
         read_sql("vibration/set_window"),
-        {"as_of": as_of, "days": limits.published_days, "most": limits.published_recordings},
+        [as_of, limits.published_days, limits.published_recordings],
     )
 
 

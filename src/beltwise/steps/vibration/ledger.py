@@ -144,7 +144,7 @@ def record_changes(site: Site, store: Connection, changes: list[Change]) -> None
     store.execute(read_sql("vibration/record_batches"))
     if rows:
         store.register("listed", pa.concat_tables(rows))
-        store.execute(read_sql("vibration/resolve_rows"), {"zone": site.settings.timezone})
+        store.execute(read_sql("vibration/resolve_rows"), [site.settings.timezone])
         store.execute(read_sql("vibration/replace_rows"))
         store.unregister("listed")
         rejected = pa.concat_tables(rejects).drop_columns(["source_sheet", "source_cell"])
@@ -183,7 +183,11 @@ def _version(change: Change, batch_id: int) -> dict[str, object]:
     }
     if not (listing := change.listing):
         status = "refused" if change.refusal else "forgotten"
-        return version | dict(status=status, message=change.refusal, sha256=change.forgotten_sha256)
+        return version | {
+            "status": status,
+            "message": change.refusal,
+            "sha256": change.forgotten_sha256,
+        }
     warnings = (f"{warning.location}: {warning.message}" for warning in listing.reading.warnings)
     return version | {
         "status": "ingested",

@@ -23,7 +23,6 @@ from beltwise.steps.vibration.extraction import extract
 from beltwise.steps.vibration.listings import read_listing, short_hash
 from beltwise.warehouse.store import Connection, open_store, read_sql, transaction
 
-RECORDINGS_PER_SHARD = 10_000
 _MOST_SPANS_PER_SHARD = 50
 _ROWS_PER_FILE = 25_000
 
@@ -36,16 +35,16 @@ class Shard(TypedDict):
 def pending_shards(site: Site, most: int = 256) -> list[Shard]:
     """The signals that the next ingest would have to read. Whatever exceeds `most`, it will."""
     shards: list[Shard] = []
-    room = 0
+    size, room = site.settings.vibration.recordings_per_shard, 0
     with open_store(site) as store:
         batches = find_batches(site, ledger.last_ingest_ns(store)).ready
         for changes in ledger.read_changes(site, ledger.stored_batches(store), batches):
             listings = [change.listing for change in changes if change.listing]
             for listing, rows in ledger.unread_rows(site, store, listings):
-                for first, last in _spans(rows):
+                for first, last in _spans(rows, size):
                     if last - first > room or len(shards[-1]["spans"]) == _MOST_SPANS_PER_SHARD:
                         shards.append(Shard(spans=[]))
-                        room = RECORDINGS_PER_SHARD
+                        room = size
                     shards[-1]["spans"].append((listing.file, first, last))
                     room -= last - first
     return shards[:most]
@@ -118,8 +117,8 @@ def _write(site: Site, table: pa.Table) -> None:
         )
 
 
-def _spans(rows: NDArray[np.int64]) -> Iterator[tuple[int, int]]:
+def _spans(rows: NDArray[np.int64], size: int) -> Iterator[tuple[int, int]]:
     """Runs of consecutive rows, none longer than a shard."""
     for run in np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1):
-        for first in run[::RECORDINGS_PER_SHARD].tolist():
-            yield first, min(first + RECORDINGS_PER_SHARD, int(run[-1]) + 1)
+        for first in run[::size].tolist():
+            yield first, min(first + size, int(run[-1]) + 1)
