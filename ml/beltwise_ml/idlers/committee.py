@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from beltwise_ml.idlers.calibration import Calibration, calibrate, uncalibrated
 from beltwise_ml.idlers.experts import Discriminant, KernelRidge, fit_discriminant, fit_kernel_ridge
@@ -48,7 +47,8 @@ class Opinions:
     """Equal for all classes where the window cannot be compared."""
     novelty: Matrix
     """Above 1 for a window unlike any example; NaN where it cannot be compared."""
-    views: NDArray[np.object_]
+    views: dict[View, Ints]
+    """The rows that were seen through each view."""
 
 
 @dataclass(frozen=True)
@@ -64,27 +64,29 @@ class SignatureClassifier:
         opinions = Opinions(
             np.full((len(windows), self.n_classes), 1 / self.n_classes),
             np.full(len(windows), np.nan),
-            np.empty(len(windows), dtype=object),
+            {},
         )
         for view, rows in self.coverage.views_of(windows).items():
             self._assess_rows(view, windows, rows, opinions)
         return opinions
 
     def _assess_rows(self, view: View, windows: Windows, rows: Ints, opinions: Opinions) -> None:
-        opinions.views[rows] = view
-        if view.n_bands < _FEWEST_BANDS:
-            return
+        if view.n_bands >= _FEWEST_BANDS:
+            committee, features = self._committee(view), features_in(view, windows.take(rows))
+            scores = _scores(committee.experts, _panel(view, features))
+            probabilities = committee.calibration.probabilities(scores)
+            opinions.probabilities[rows] = 0
+            opinions.probabilities[np.ix_(rows, committee.classes)] = probabilities
+            opinions.novelty[rows] = committee.novelty.ratios(features, probabilities)
+            if view.has_speed and (doubted := committee.speed_check.doubts(features.orders)).any():
+                self._assess_rows(replace(view, has_speed=False), windows, rows[doubted], opinions)
+                rows = rows[~doubted]
+        opinions.views[view] = np.concatenate([opinions.views.get(view, rows[:0]), rows])
+
+    def _committee(self, view: View) -> Committee:
         if repr(view) not in self.committees:
             self.committees[repr(view)] = _fit(view, self.coverage.fitting(self.examples, view))
-        committee, seen = self.committees[repr(view)], windows.take(rows)
-        features = features_in(view, seen)
-        scores = _scores(committee.experts, _panel(view, features))
-        probabilities = committee.calibration.probabilities(scores)
-        opinions.probabilities[rows] = 0
-        opinions.probabilities[np.ix_(rows, committee.classes)] = probabilities
-        opinions.novelty[rows] = committee.novelty.ratios(view, seen, probabilities)
-        if view.has_speed and (doubted := committee.speed_check.doubts(features.orders)).any():
-            self._assess_rows(replace(view, has_speed=False), windows, rows[doubted], opinions)
+        return self.committees[repr(view)]
 
 
 def fit_signature_classifier(examples: Examples, n_classes: int) -> SignatureClassifier:
@@ -101,7 +103,7 @@ def _fit(view: View, examples: Examples) -> Committee:
         classes,
         experts,
         _calibrate(panel, examples) or uncalibrated(_scores(experts, panel)),
-        fit_novelty(view, examples),
+        fit_novelty(features.density, examples),
         fit_speed_check(features.orders, examples),
     )
 

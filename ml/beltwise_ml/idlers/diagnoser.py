@@ -40,9 +40,8 @@ class Diagnoser:
         probabilities = opinions.probabilities
         notes = np.full(len(windows), None, dtype=object)
         why_unknown = self._why_unknown(opinions.novelty)
-        for view in set(opinions.views):
-            rows = np.flatnonzero(opinions.views == view)
-            if self.svm and view.same_sensor:
+        for view, rows in opinions.views.items():
+            if self.svm and view.same_sensor and len(rows):
                 probabilities[rows] = self.svm.probabilities(stored_shares(recordings)[rows])
             else:
                 notes[rows] = self._limits_of(view)

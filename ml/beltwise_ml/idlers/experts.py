@@ -11,7 +11,7 @@ from beltwise_ml.idlers.windows import means_by, spread_evenly
 
 # No feature is trusted to repeat more closely than this, however few the examples.
 _LEAST_VARIANCE_DB2 = 0.05
-_KERNEL_ROWS = 1000
+_KERNEL_ROWS = 500
 _KERNEL_GAMMA = 0.5
 _KERNEL_RIDGE = 0.1
 

@@ -1,8 +1,12 @@
 """Telling when a recording is unlike anything that was labelled.
 
 Speed and load tilt a machine's spectrum by as much as two machines differ, but leave its
-resonances where they are. So a recording is familiar if it has the resonances of the class
-that it seems to be, or is as close to that class in every way as its held-out recordings are.
+resonances where they are. Another roller moves the resonances but keeps the overall shape. So a
+recording is familiar if, against the class that it seems to be, any of these holds:
+
+- it has the same resonances, and roughly the same shape;
+- it has closely the same shape, and has impacts, which noise of that shape would not;
+- it is as close in both ways as that class's held-out recordings are.
 """
 
 from dataclasses import dataclass
@@ -12,22 +16,22 @@ from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
 
 from beltwise_ml.idlers.experts import squared_distances
-from beltwise_ml.idlers.features.signature import unpack_bands
 from beltwise_ml.idlers.features.spectra import Floats
 from beltwise_ml.idlers.labels import Ints, Matrix
 from beltwise_ml.idlers.splits import speed_groups
-from beltwise_ml.idlers.views import FIRST_FINE_BAND, View, densities_db
-from beltwise_ml.idlers.windows import Examples, Windows, means_by, spread_evenly
+from beltwise_ml.idlers.views import ViewedFeatures
+from beltwise_ml.idlers.windows import Examples, means_by, spread_evenly
 
 _MOST_REFERENCES = 400
 _TREND_BANDS = 4
 # A mismatch is 0 for the same resonances and about 1 for unrelated ones.
 _SAME_RESONANCES = 0.62
-_SAME_MACHINE_DB = 8.0
+_ROUGH_SHAPE_DB = 8.0
+_CLOSE_SHAPE_DB = 4.0
 # A class is likely if it has this share of the likeliest's probability.
 _LIKELY = 0.5
 _NOVELTY_QUANTILE = 0.98
-_NOVELTY_MARGIN = 1.2
+_NOVELTY_MARGIN = 1.15
 _SPEED_QUANTILE = 0.97
 _SPEED_MARGIN = 1.1
 
@@ -41,17 +45,19 @@ class Novelty:
     held_out_limits: Matrix
     """Mismatch and decibels x classes: what the class's held-out recordings stay within."""
 
-    def ratios(self, view: View, windows: Windows, probabilities: Matrix) -> Matrix:
+    def ratios(self, features: ViewedFeatures, probabilities: Matrix) -> Matrix:
         """How far each row is from the recordings of its likely classes; above 1 is unfamiliar."""
-        distances = _distances(_spectra(view, windows), self.references)
+        distances = _distances(features.density, self.references)
         starts = np.searchsorted(self.labels, np.arange(probabilities.shape[1]))
         mismatch, level_db = np.minimum.reduceat(distances, starts, axis=2)
         most_mismatch, most_db = self.held_out_limits
-        ratios = np.minimum(
-            np.maximum(
-                mismatch / _SAME_RESONANCES, level_db / np.maximum(_SAME_MACHINE_DB, most_db)
-            ),
-            np.maximum(mismatch / most_mismatch, level_db / most_db),
+        rough_db = np.maximum(_ROUGH_SHAPE_DB, most_db)
+        ratios = np.minimum.reduce(
+            [
+                np.maximum(mismatch / _SAME_RESONANCES, level_db / rough_db),
+                np.where(features.has_impacts[:, None], level_db / _CLOSE_SHAPE_DB, np.inf),
+                np.maximum(mismatch / most_mismatch, level_db / most_db),
+            ]
         )
         is_likely = probabilities >= _LIKELY * probabilities.max(axis=1, keepdims=True)
         return np.asarray(ratios.min(axis=1, where=is_likely, initial=np.inf))
@@ -69,9 +75,8 @@ class SpeedCheck:
         return np.asarray(nearest > self.limit)
 
 
-def fit_novelty(view: View, examples: Examples) -> Novelty:
+def fit_novelty(spectra: Floats, examples: Examples) -> Novelty:
     """`examples.label` numbers the classes from zero, with none missing."""
-    spectra = _spectra(view, examples)
     references, sources = _references(spectra, examples)
     distances = _distances(spectra, references)
     held_out = _held_out(distances, examples, sources)
@@ -83,7 +88,7 @@ def fit_novelty(view: View, examples: Examples) -> Novelty:
     ]
     # A class has few groups to judge by, so its limits lean on those of all the classes.
     overall = np.quantile(nearest, _NOVELTY_QUANTILE, axis=1, keepdims=True)
-    limits = _NOVELTY_MARGIN * (np.column_stack(by_class) + overall) / 2 + 1e-3
+    limits = _NOVELTY_MARGIN * (2 * np.column_stack(by_class) + overall) / 3 + 1e-3
     return Novelty(references, examples.label[sources], limits)
 
 
@@ -120,14 +125,6 @@ def _held_out(distances: Floats, examples: Examples, sources: Ints) -> Floats:
         for groups in (examples.group, speed_groups(examples.rpm))
     ]
     return np.asarray(np.fmax(*nearest))
-
-
-def _spectra(view: View, windows: Windows) -> Floats:
-    density = densities_db(unpack_bands(windows.values))[:, : view.n_bands]
-    # The lowest bands follow roll speed, and are used only by a sensor that has little else.
-    if view.n_bands > 3 * FIRST_FINE_BAND:
-        density = density[:, FIRST_FINE_BAND:]
-    return np.asarray(density - density.mean(axis=1, keepdims=True))
 
 
 def _distances(spectra: Floats, references: Floats) -> Floats:

@@ -21,7 +21,7 @@ from beltwise_ml.idlers.windows import Examples, spread_evenly
 METHODS = ("svm_all_bands", "svm_tree", "svm_anova")
 
 _SEARCH_FOLDS = 3
-_SEARCH_ROWS = 450
+_SEARCH_ROWS = 360
 # One scarce class must not starve the rest.
 _FEWEST_PER_CLASS = 20
 

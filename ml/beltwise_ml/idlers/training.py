@@ -11,6 +11,7 @@ from beltwise_ml.errors import DataError
 from beltwise_ml.idlers import committee, paper
 from beltwise_ml.idlers.calibration import calibrate
 from beltwise_ml.idlers.diagnoser import Diagnoser
+from beltwise_ml.idlers.features.wavelets import N_BANDS
 from beltwise_ml.idlers.indicators import Indicators, confusion_matrix, indicators_of
 from beltwise_ml.idlers.labels import Classes, Ints, Matrix, classes_of
 from beltwise_ml.idlers.recordings import (
@@ -120,7 +121,8 @@ def train(
         advance()
     evaluations = [_evaluate(*key, trial, classes, settings) for key, trial in trials.items()]
 
-    champion = _champion(evaluations, energies)
+    # Energies are stored at each recording's own rate, so a resampled SVM could not score them.
+    champion = committee.METHOD if energies.resampled else choose_champion(evaluations)
     svm = None
     if champion != committee.METHOD:
         trial = trials[champion, grouping.split]
@@ -189,14 +191,14 @@ def _evaluate(
     )
 
 
-def _champion(evaluations: list[Evaluation], energies: PaperExamples) -> str:
-    """The cheapest method on the held-out split, among those that can score stored features."""
+def choose_champion(evaluations: list[Evaluation]) -> str:
+    """The method of least cost on the held-out split."""
     costs = {
         evaluation.method: evaluation.indicators.cost
         for evaluation in evaluations
         if evaluation.split != SHUFFLED
     }
-    if energies.resampled or committee.METHOD not in costs:
+    if committee.METHOD not in costs:
         return committee.METHOD
     return min(costs, key=costs.__getitem__)
 
@@ -204,7 +206,7 @@ def _champion(evaluations: list[Evaluation], energies: PaperExamples) -> str:
 def _study_bands(energies: PaperExamples, settings: IdlerSettings) -> BandStudy:
     balanced = paper.balance(energies.examples, settings)
     return BandStudy(
-        energies.rate_hz / 2 / 16,
+        energies.rate_hz / 2 / N_BANDS,
         one_way_anova(balanced.values, balanced.label),
         grow_tree(balanced.values, balanced.label, settings),
         band_scales(balanced.values),

@@ -23,17 +23,20 @@ from beltwise_ml.idlers.features.spectra import Floats
 from beltwise_ml.idlers.windows import Examples, Windows
 
 SAME_RATE = 1.01
-FIRST_FINE_BAND = int(np.searchsorted(BAND_EDGES_HZ, 300))
+_FIRST_FINE_BAND = int(np.searchsorted(BAND_EDGES_HZ, 300))
 """Bands from this one up are a twelfth of an octave wide."""
 
+_OCTAVE = 12
 _SAME_BANDWIDTH = 1.3
 _SAME_DURATION = 1.5
 _PLAUSIBLE_SPEED = 4.0
 # The share of half the sample rate that is clear of an anti-alias filter's slope.
 _CLEAR_SHARE = 0.88
 _CLIFF_DB = 25.0
+# The spread of the envelope of Gaussian noise is 1.05 dB.
+_IMPACT_SPREAD_DB = 1.4
 _SHARED_TOPS_HZ = np.concatenate(
-    [[0.0], BAND_EDGES_HZ[1:FIRST_FINE_BAND], BAND_EDGES_HZ[FIRST_FINE_BAND::4]]
+    [[0.0], BAND_EDGES_HZ[1:_FIRST_FINE_BAND], BAND_EDGES_HZ[_FIRST_FINE_BAND::4]]
 )
 _ENVELOPE_ORDERS = np.arange(0.375, 12.01, 0.125)
 _TONE_ORDERS = np.arange(1, 8.01, 0.5)
@@ -79,7 +82,9 @@ class Coverage:
             & _within(bandwidth_hz, self.bandwidth_hz, _SAME_BANDWIDTH)
         )
         shared_hz = _shared_top_hz(np.minimum(bandwidth_hz, self.bandwidth_hz))
-        same_duration = _within(_window_s(windows), self.duration_s, _SAME_DURATION)
+        same_duration = self.view.same_duration & _within(
+            _window_s(windows), self.duration_s, _SAME_DURATION
+        )
         # A speed far from any that was labelled is more likely a slip or another unit.
         has_speed = (windows.rpm >= self.lowest_rpm / _PLAUSIBLE_SPEED) & (
             windows.rpm <= self.highest_rpm * _PLAUSIBLE_SPEED
@@ -88,8 +93,8 @@ class Coverage:
             {
                 "top_hz": np.where(same_sensor, self.view.top_hz, shared_hz),
                 "same_sensor": same_sensor,
-                "same_duration": same_duration & self.view.same_duration,
-                "has_speed": has_speed & self.view.has_speed,
+                "same_duration": same_duration,
+                "has_speed": has_speed & self.view.has_speed & same_duration,
             }
         )
         return {
@@ -119,6 +124,10 @@ class ViewedFeatures:
     """How impulsive and how periodic each band is."""
     orders: Floats
     """Tones of the envelope and of the signal, at multiples of roll speed."""
+    density: Floats
+    """The spectrum in full detail, to recognise the machine by."""
+    has_impacts: NDArray[np.bool_]
+    """Whether any band's envelope is clearly more uneven than noise's."""
 
 
 def coverage_of(examples: Examples) -> Coverage:
@@ -156,8 +165,8 @@ def coverage_of(examples: Examples) -> Coverage:
 
 def bandwidths_hz(windows: Windows) -> NDArray[np.float64]:
     """Half the sample rate, or where the spectrum ends if it falls off a cliff well before."""
-    density = densities_db(unpack_bands(windows.values))[:, FIRST_FINE_BAND:]
-    octave, slope, least_empty = 12, 4, 6
+    density = _densities_db(unpack_bands(windows.values))[:, _FIRST_FINE_BAND:]
+    octave, slope, least_empty = _OCTAVE, _OCTAVE // 3, _OCTAVE // 2
     n_bands = np.isfinite(density).sum(axis=1, keepdims=True)
     edges = np.arange(octave, density.shape[1] - slope - least_empty)
     totals = np.pad(np.cumsum(density, axis=1), ((0, 0), (1, 0)))
@@ -166,28 +175,39 @@ def bandwidths_hz(windows: Windows) -> NDArray[np.float64]:
     )
     above = np.fmax.accumulate(density[:, ::-1], axis=1)[:, ::-1][:, edges + slope]
     is_cliff = (above < below - _CLIFF_DB) & (edges + slope + least_empty <= n_bands)
-    empty_from_hz = BAND_EDGES_HZ[FIRST_FINE_BAND + edges + slope][is_cliff.argmax(axis=1)]
+    empty_from_hz = BAND_EDGES_HZ[_FIRST_FINE_BAND + edges + slope][is_cliff.argmax(axis=1)]
     return np.where(is_cliff.any(axis=1), empty_from_hz, windows.rate_hz / 2)
 
 
-def densities_db(bands: Floats) -> Floats:
+def _densities_db(bands: Floats) -> Floats:
     return np.asarray(bands - 10 * np.log10(np.diff(BAND_EDGES_HZ), dtype=np.float32))
 
 
 def features_in(view: View, windows: Windows) -> ViewedFeatures:
     signatures = unpack_signatures(windows.values)
-    bands = signatures.bands[:, : view.n_bands]
+    coarse, fine = np.hsplit(signatures.bands[:, : view.n_bands], [_FIRST_FINE_BAND])
+    density = _densities_db(signatures.bands)[:, : view.n_bands]
+    # The lowest bands follow roll speed, and are needed only by a sensor that has little else.
+    has_octave = fine.shape[1] >= _OCTAVE
     shapes = signatures.shapes[:, : view.n_carriers]
     # Impulsiveness spans orders of magnitude even in decibels.
     unevenness = 10 * np.log10(np.maximum(shapes[..., :3], np.float32(0.2)))
-    if not view.same_duration:
+    if view.same_duration:
+        spectrum = np.hstack([coarse, _pooled(fine, 2)])
+        impacts = np.concatenate([unevenness, shapes[..., 3:]], axis=2).reshape(len(windows), -1)
+        rpm = windows.rpm if view.has_speed else np.full(len(windows), _STAND_IN_RPM)
+        orders = _orders(signatures, view, rpm / 60)
+    else:
         # Narrow bands, peaks and higher moments all shift with the length of a record.
-        wide = _pooled(bands[:, FIRST_FINE_BAND:], 4) if bands.shape[1] > 16 else bands
-        return ViewedFeatures(_centred(wide), unevenness[..., 0], bands[:, :0])
-    spectrum = np.hstack([bands[:, :FIRST_FINE_BAND], _pooled(bands[:, FIRST_FINE_BAND:], 2)])
-    impacts = np.concatenate([unevenness, shapes[..., 3:]], axis=2).reshape(len(windows), -1)
-    rpm = windows.rpm if view.has_speed else np.full(len(windows), _STAND_IN_RPM)
-    return ViewedFeatures(_centred(spectrum), impacts, _orders(signatures, view, rpm / 60))
+        spectrum = _pooled(fine, 4) if has_octave else coarse
+        impacts, orders = unevenness[..., 0], coarse[:, :0]
+    return ViewedFeatures(
+        _centred(spectrum),
+        impacts,
+        orders,
+        _centred(density[:, _FIRST_FINE_BAND:] if has_octave else density),
+        np.asarray((shapes[..., 0] > _IMPACT_SPREAD_DB).any(axis=1)),
+    )
 
 
 def _orders(signatures: Signatures, view: View, turns_hz: NDArray[np.float64]) -> Floats:

@@ -22,7 +22,7 @@ from beltwise.warehouse.store import (
     replace_rows,
     transaction,
 )
-from beltwise_ml.idlers.labels import classes_of
+from beltwise_ml.idlers.labels import LABEL_COLUMNS, classes_of
 
 if TYPE_CHECKING:
     from beltwise_ml.idlers.features.spectra import Floats
@@ -57,7 +57,7 @@ def classify(site: Site, as_of: date) -> str:
 def _why_no_classifier(labels: pd.DataFrame) -> str | None:
     if labels.empty:
         return "no recording is labelled"
-    names = classes_of(labels)[0].names
+    names = classes_of(labels[LABEL_COLUMNS].drop_duplicates())[0].names
     return f"every label is {names[0]}, and two classes are needed" if len(names) < 2 else None
 
 

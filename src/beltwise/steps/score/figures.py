@@ -49,7 +49,7 @@ def _confusion(evaluations: list[Evaluation], names: list[str]) -> ModelFigure:
     panels = figure.subplots(1, len(evaluations), squeeze=False, gridspec_kw=margins)[0]
     for axes, evaluation in zip(panels, evaluations, strict=True):
         _draw_matrix(axes, evaluation)
-    numbered = [f"{name}  {number}" for number, name in enumerate(names, 1)]
+    numbered = [f"{name} [{number}]" for number, name in enumerate(names, 1)]
     panels[0].set_yticks(np.arange(len(names)), numbered, fontsize=8)
     method = evaluations[0].method
     return ModelFigure(
