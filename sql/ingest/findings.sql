@@ -47,7 +47,7 @@ from (
         *,
         concat_ws(', ', 'sheet ' || sheet, coalesce('cell ' || cell, 'line ' || line)) as place
     from rejected_rows
-)
+) as placed
 group by file
 
 union all by name

@@ -1,4 +1,4 @@
--- `superseded_rows` has the counts for the files of $kind.
+-- `superseded_rows` has the counts for the files of one kind.
 update raw.files
 set
     rows_superseded = coalesce((
@@ -7,4 +7,4 @@ set
     ), 0),
     was_ever_loaded = was_ever_loaded or status = 'loaded',
     is_reconciled = true
-where kind = $kind;
+where kind = ?;

@@ -33,14 +33,10 @@ where superseded is null and rowid in (
         select
             recent.*,
             recent.end_time_utc > spans.first_end_utc as is_inside,
-            exists (
-                select 1 from resent
-                where
-                    resent.file_id = recent.file_id and resent.equipment_ids = recent.equipment_ids
-                    and resent.start_time_utc = recent.start_time_utc
-            ) as is_resent
+            resent.file_id is not null as is_resent
         from recent
         inner join spans using (file_id)
+        left join resent using (file_id, equipment_ids, start_time_utc)
     )
 
     select row_id from compared

@@ -82,7 +82,7 @@ def _invoke(arguments: Sequence[str]) -> list[str]:
         return [_explain(result, DuckDBConnectionManager.env()) for result in failed]
     finally:
         # dbt would keep both files locked until the process ends.
-        DuckDBConnectionManager.close_all_connections()
+        DuckDBConnectionManager.close_all_connections()  # type: ignore[no-untyped-call]
 
 
 def _explain(result: Any, environment: Any) -> str:

@@ -113,6 +113,12 @@ def test_an_extract_of_one_survey_leaves_the_others():
     assert trace(("A", sheet(THREE)), ("B", sheet({20: "b"}))) == {"CV1 0 A": "10a 30c 20b"}
 
 
+@pytest.mark.parametrize("name", ["A", "B"])
+def test_one_survey_that_reads_like_an_earlier_one_takes_nothing_away(name):
+    files = [("A", sheet(THREE, section="N")), (name, sheet({40: "c"}, section="N"))]
+    assert trace(*files) == {"CV1 0 N": "10a 20b 30c 40c"}
+
+
 def test_sheets_keep_their_sections_when_their_names_are_swapped():
     other = {10: "x", 20: "y"}
     first = ("A", sheet(THREE, "1"), sheet(other, "2"))

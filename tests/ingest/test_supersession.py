@@ -129,6 +129,7 @@ def site(make_site):
             files[name] = csv(header, *([tag(case), *row] for row in rows[night]))
         registers = {
             "typo": ([("A1", 900, "Yard"), ("A2x", 900, "")], [("A1", 900, ""), ("A2", 900, "")]),
+            "bad row": ([("D1", 900, ""), ("D2", 900, "")], [("D1", 800, ""), ("D2", "x", "")]),
             "reused": ([("B1", 900, "")], [("B2", 900, "")]),
             f"split {night}": ([("C1", 900, "Yard")], [("c1", 1200, "")]),
         }
@@ -177,6 +178,8 @@ def test_registers(site):
         ("B1", 900, None),
         ("B2", 900, None),
         ("C1", 1200, "Yard"),
+        ("D1", 800, None),
+        ("D2", 900, None),
     ]
     assert site.rows("select idler_id, frame from raw.current_idlers order by 1") == [
         ("I1", "1"),

@@ -73,7 +73,7 @@ class History:
             movement(
                 day,
                 self.tonnes[day],
-                self.has_ids and f"{self.conveyor}-{day}" or None,
+                (self.has_ids and f"{self.conveyor}-{day}") or None,
                 self.conveyor,
             )
             for day in sorted(days)

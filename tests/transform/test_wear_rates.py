@@ -15,7 +15,7 @@ DATES = ["2024-02-01", "2024-03-02", "2024-04-01", "2024-05-01"]
 DAILY_TONNES = 50_000
 CONVEYORS = [
     *("PLANTED", "NOISY", "SPLICES", "TWICE", "STACKED", "INCHES", "WHOLE", "WEAR", "SAYS-WEAR"),
-    *("METRES", "DATES", "OVERLAP", "SEGMENT", "PART", "LISTED", "GAP", "CV01", "IDLE"),
+    *("METRES", "DATES", "OVERLAP", "SEGMENT", "PART", "LISTED", "GAP", "SPOT", "CV01", "IDLE"),
 ]
 NOISE = np.random.default_rng(1).normal(0, 0.3, (4, 2)).round(1)
 
@@ -64,6 +64,7 @@ def thickness_files():
         "segment": life("SEGMENT", section="A")
         + life("SEGMENT", DATES[3:], installed="2024-04-15", section="B"),
         "part": life("PART", section="A") + life("PART", step_mm=1, section="B"),
+        "spot check": [("SPOT", "2024-01-01", DATES[0], None, 850, 1.2)],
         "gap": life("GAP", around_gap),
         "unknown": life("CV-1"),
     }
@@ -172,6 +173,7 @@ def test_surveys_that_differ_are_sections_and_those_that_repeat_are_duplicates(s
         ("WHOLE", {"thicker_than_new": 40}),
         ("WEAR", {"looks_like_wear": 40}),
         ("METRES", {"positions_not_mm": 40}),
+        ("SPOT", {None: 1}),
         ("CV-1", {"unknown_conveyor": 40}),
         ("DATES", {None: 20, "before_install": 10, "future_date": 10}),
     ],

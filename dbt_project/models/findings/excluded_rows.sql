@@ -48,8 +48,9 @@ counts as (
     select
         file_id,
         sum(surveys.n_readings) as n_excluded,
-        sum(surveys.n_readings) filter (judged.is_dated_and_known and judged.excluded_reason is not null)
-            as n_misread
+        sum(surveys.n_readings) filter (
+            judged.is_dated_and_known and judged.excluded_reason is not null
+        ) as n_misread
     from {{ source('raw', 'surveys') }} as surveys
     left join {{ ref('int_surveys') }} as judged using (file_id, survey_number)
     where surveys.superseded is null

@@ -30,7 +30,7 @@ from {{ ref('movement_log_gaps') }}
 union all by name
 select
     'movements_dropped' as kind,
-    if(movements_dropped > 0.25 * movements_kept, 'warning', 'note') as severity,
+    'warning' as severity,
     conveyor_id,
     format(
         '{}: {:,} of {:,} movements, with {:,.0f} t, are left out for their duration or rate.',
@@ -40,7 +40,7 @@ select
         as action
 from {{ ref('conveyors') }}
 -- A few dirty records are usual, and show in `conveyors`.
-where movements_dropped > 0.05 * movements_kept
+where tonnes_dropped > 0.05 * tonnes_kept
 
 union all by name
 select
@@ -59,8 +59,8 @@ select
     path as file,
     location,
     format(
-        '{:,} of its movements start in the future, as late as {}, and are left out until then.',
-        n_movements, last_date
+        '{} has movements dated in the future ({:,}, as late as {}), which are left out.',
+        path, n_movements, last_date
     ) as message,
     'Correct the dates, or date_order in site.toml.' as action
 from future

@@ -71,7 +71,7 @@ centred as (
 fitted as (
     select
         *,
-        list_sum(list_transform(dy, lambda y, i: pow(y - slope * dx[i], 2))) as sse
+        pow(list_distance(dy, list_transform(dx, lambda x: slope * x)), 2) as sse
     from centred
 )
 

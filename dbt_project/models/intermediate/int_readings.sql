@@ -1,14 +1,11 @@
 with surveys as (
     select
         *,
-        count(*) over (partition by belt_id, test_date) > 1 as shares_its_date,
-        row_number() over (
-            order by conveyor_id, install_date, section, test_date, recency, survey_number
-        ) as survey_order
+        count(*) over (partition by belt_id, test_date) > 1 as shares_its_date
     from {{ ref('int_surveys') }}
 ),
 
-readings as (
+readings as not materialized (
     select
         surveys.*,
         readings.source_line,
@@ -38,7 +35,7 @@ rivals as (
 
 -- Of two equal surveys, the one whose section sorts first is kept.
 repeated_surveys as (
-    select distinct
+    select
         repeat.file_id,
         repeat.survey_number
     from rivals as repeat
@@ -48,6 +45,7 @@ repeated_surveys as (
     having
         count(*) = min(repeat.n_readings)
         and (count(*) < min(kept.n_readings) or min(kept.section) < min(repeat.section))
+    qualify row_number() over (partition by repeat.file_id, repeat.survey_number) = 1
 ),
 
 corrected_readings as (
@@ -105,4 +103,3 @@ select
     source_line,
     source_cell
 from judged
-order by survey_order, position_mm

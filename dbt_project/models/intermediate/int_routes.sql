@@ -15,6 +15,7 @@ conveyor_equipment as (
 -- A route that names two ids of one conveyor passes over it once.
 select distinct
     route_equipment.route,
+    dense_rank() over (order by route_equipment.route)::integer as route_number,
     conveyor_equipment.conveyor_number
 from route_equipment
 inner join conveyor_equipment using (equipment_id)

@@ -69,6 +69,8 @@ select
                 in_context.top_cover_mm + settings.cover_tolerance_mm, settings.max_thickness_mm
             )
             then 'thicker_than_new'
+        -- A spot check of a deep groove is thin, and true.
+        when in_context.n_readings < 3 then null
         -- No cover is over 1.6 inches thick, and no belt runs with 1.6 mm all the way across.
         when
             in_context.max_mm between 0 and 1.6

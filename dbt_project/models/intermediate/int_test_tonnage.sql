@@ -35,16 +35,25 @@ whole_days as (
     group by all
 ),
 
-mornings as (
+-- Materialized, or every movement is spread over its conveyors before the test days are picked.
+tested_routes as materialized (
     select
+        routes.route_number,
         test_days.conveyor_number,
-        test_days.test_date,
-        sum(kept.grams) as grams,
-        sum(kept.fines_grams) as fines_grams
+        test_days.test_date
     from test_days
     inner join {{ ref('int_routes') }} as routes using (conveyor_number)
-    inner join {{ ref('int_kept_movements') }} as kept
-        on routes.route = kept.route and test_days.test_date = kept.date
+),
+
+mornings as (
+    select
+        tested_routes.conveyor_number,
+        tested_routes.test_date,
+        sum(kept.grams) as grams,
+        sum(kept.fines_grams) as fines_grams
+    from {{ ref('int_kept_movements') }} as kept
+    inner join tested_routes
+        on kept.route_number = tested_routes.route_number and kept.date = tested_routes.test_date
     where kept.is_before_test_hour
     group by all
 ),

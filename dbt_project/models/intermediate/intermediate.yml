@@ -3,7 +3,7 @@ models:
     description: One row per route in the log and conveyor on it.
 
   - name: int_kept_movements
-    description: One row per movement that counts. Its fines are NULL if it names no product.
+    description: One row per kept movement over any conveyor. Fines are NULL without a product.
 
   - name: int_conveyor_days
     description: One row per conveyor and day on which a kept movement starts.

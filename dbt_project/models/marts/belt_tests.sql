@@ -1,4 +1,8 @@
-with within_log as (
+with log as (
+    select max(last_end_time) as last_end_time from {{ ref('int_log_days') }}
+),
+
+within_log as (
     select
         tests.*,
         lag(tests.test_date) over (partition by tests.belt_id order by tests.test_date)
@@ -12,7 +16,7 @@ with within_log as (
         end as outside_log
     from {{ ref('int_test_tonnage') }} as tests
     cross join {{ source('raw', 'transform_settings') }} as settings
-    cross join (select max(last_end_time) as last_end_time from {{ ref('int_log_days') }}) as log
+    cross join log
 ),
 
 -- Holes in the log cut a belt's tests into stretches, with unknown tonnes from one to the next.

@@ -18,9 +18,10 @@ cuts as (
         plans.*,
         unnest([plans.start_date, plans.stop_date, newer.start_date, newer.stop_date]) as cut_date
     from plans
-    left join plans as newer on plans.conveyor_id = newer.conveyor_id
-        and plans.recency < newer.recency
-        and plans.start_date < newer.stop_date and plans.stop_date > newer.start_date
+    left join plans as newer
+        on
+            plans.conveyor_id = newer.conveyor_id and plans.recency < newer.recency
+            and plans.start_date < newer.stop_date and plans.stop_date > newer.start_date
 ),
 
 pieces as (
@@ -40,8 +41,11 @@ select
     pieces.tonnes
     * ((pieces.next_cut_date - pieces.cut_date) / (pieces.stop_date - pieces.start_date)) as tonnes
 from pieces
-anti join plans as newer on pieces.conveyor_id = newer.conveyor_id
-    and pieces.recency < newer.recency
-    and pieces.cut_date >= newer.start_date and pieces.cut_date < newer.stop_date
-where pieces.next_cut_date is not null
+where
+    pieces.next_cut_date is not null and not exists (
+        select 1 from plans as newer
+        where
+            newer.conveyor_id = pieces.conveyor_id and newer.recency > pieces.recency
+            and newer.start_date <= pieces.cut_date and newer.stop_date > pieces.cut_date
+    )
 order by all

@@ -111,7 +111,7 @@ create table raw.conveyors (
     superseded varchar
 );
 
-create table raw.movements (
+create table raw.movements ( -- noqa: PRS
     file_id integer not null,
     source_sheet varchar,
     source_line bigint,

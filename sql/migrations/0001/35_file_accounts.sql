@@ -2,10 +2,13 @@ create view raw.table_file_accounts as
 with counted as (
     select
         files.*,
-        files.rows_superseded + coalesce(excluded.rows_excluded, 0) as rows_excluded,
-        exists (
-            select 1 from raw.inbox
-            where inbox.kind = files.kind and inbox.content_hash = files.content_hash
+        -- Until transform next runs, its count may include rows that have since been superseded.
+        least(
+            files.rows_superseded + coalesce(excluded.rows_excluded, 0),
+            files.rows_read - files.rows_rejected
+        ) as rows_excluded,
+        files.kind || files.content_hash in (
+            select inbox.kind || inbox.content_hash from raw.inbox
         ) as in_inbox,
         files.file_id in (select overwrites.old_file_id from raw.overwrites) as is_overwritten
     from raw.files

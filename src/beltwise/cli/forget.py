@@ -37,8 +37,7 @@ def _forget_table(site: Site, name: str, args: argparse.Namespace) -> str:
     from beltwise.steps.ingest.forgetting import forget_file, restore_file
 
     if args.undo:
-        restored = restore_file(site, name)
-        return f"{name} will be read again." if restored else f"{name} was not forgotten."
+        return _restored(name, bool(restore_file(site, name)))
     versions = forget_file(site, name, latest_only=args.latest)
     if not versions:
         return f"{name} was already forgotten."
@@ -48,8 +47,14 @@ def _forget_table(site: Site, name: str, args: argparse.Namespace) -> str:
 
 
 def _forget_batch(site: Site, name: str, args: argparse.Namespace) -> str:
-    from beltwise.steps.vibration import forget_batch
+    from beltwise.steps.vibration import forget_batch, restore_batch
 
-    if args.undo or args.latest:
-        raise UsageError("--undo and --latest are for tables, not for vibration batches.")
+    if args.latest:
+        raise UsageError("--latest is for tables, not for vibration batches.")
+    if args.undo:
+        return _restored(name, restore_batch(site, name))
     return f"Forgot {name}: {forget_batch(site, name):,} recordings."
+
+
+def _restored(name: str, was_forgotten: bool) -> str:
+    return f"{name} will be read again." if was_forgotten else f"{name} was not forgotten."

@@ -38,7 +38,7 @@ class WearRateSettings(Section):
         5, ge=0, description="A reading this far above the belt's cover when new is suspect."
     )
     max_thickness_mm: float = Field(
-        60, gt=0, description="No top cover is thicker than this, whatever the belt."
+        60, gt=0, le=1000, description="No top cover is thicker than this, whatever the belt."
     )
     fines_products: list[str] = Field(
         ["fines", "fine"],

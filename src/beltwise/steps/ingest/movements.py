@@ -40,4 +40,4 @@ def _is_repeated(keys: npt.NDArray[np.uint64]) -> npt.NDArray[np.bool_]:
     ordered = np.sort(keys)
     slots = np.zeros(1 << 26, bool)
     slots[ordered[1:][ordered[1:] == ordered[:-1]] >> 38] = True
-    return slots[keys >> 38]
+    return np.take(slots, (keys >> 38).astype(np.intp))

@@ -82,9 +82,9 @@ def compare(old: Sequence[Survey], new: Sequence[Survey]) -> Resemblance:
     n_identical = len(shares) - len(differing)
     if not differing:
         return Resemblance(pairs, sum(shares), is_resend=n_identical > 0)
-    is_whole = len(pairs) >= len(old) - 1 and 2 * len(pairs) > len(old)
     is_light = min(differing) >= _LIGHTLY_CORRECTED and (n_identical > 0 or len(differing) == 1)
-    return Resemblance(pairs, sum(shares), is_whole and (is_light or n_identical > len(differing)))
+    is_resend = _is_whole(len(pairs), old) and (is_light or n_identical > len(differing))
+    return Resemblance(pairs, sum(shares), is_resend)
 
 
 def _pairs(old: Sequence[Survey], new: Sequence[Survey]) -> list[tuple[Survey, Survey]]:
@@ -92,12 +92,17 @@ def _pairs(old: Sequence[Survey], new: Sequence[Survey]) -> list[tuple[Survey, S
     pairs = [(a, new_by_date[a.test_date]) for a in old if a.test_date in new_by_date]
     old_dates = {survey.test_date for survey in old}
     added = [survey for survey in new if survey.test_date not in old_dates]
-    # On its own, a similar survey of another date is just the next survey of a slow belt.
+    # With no date in common, a similar survey is just the next survey of a slow belt.
     needed = _LIGHTLY_CORRECTED if pairs else 1
+    redated = []
     for a in old:
         if a.test_date not in new_by_date and added:
             b = max(added, key=a.agreement_with)
             if a.agreement_with(b) >= needed:
-                pairs.append((a, b))
+                redated.append((a, b))
                 added.remove(b)
-    return pairs
+    return pairs + redated if pairs or _is_whole(len(redated), old) else []
+
+
+def _is_whole(n_given_again: int, old: Sequence[Survey]) -> bool:
+    return n_given_again >= len(old) - 1 and 2 * n_given_again > len(old)

@@ -11,6 +11,7 @@ from beltwise.steps.ingest.movements import supersede_movements
 from beltwise.steps.ingest.resemblance import Survey
 from beltwise.warehouse.store import Connection, read_sql, transaction
 
+_REGISTER_IDS = {"conveyors": "conveyor_id", "idlers": "idler_id"}
 _VERDICT = ("file_id", "survey_number", "section", "superseded", "superseded_by")
 
 
@@ -23,6 +24,8 @@ def reconcile(store: Connection) -> None:
                 _supersede_surveys(store)
             elif kind == "movements":
                 supersede_movements(store)
+            elif kind in _REGISTER_IDS:
+                _supersede_register(store, kind)
             else:
                 store.execute(read_sql(f"ingest/supersede_{kind}"))
             _count_superseded(store, kind)
@@ -34,7 +37,16 @@ def _count_superseded(store: Connection, kind: str) -> None:
         f"create or replace temp table superseded_rows as select file_id, {n_rows} as n_rows "
         f"from raw.{table} where superseded is not null group by file_id"
     )
-    store.execute(read_sql("ingest/finish_reconciling"), {"kind": kind})
+    store.execute(read_sql("ingest/finish_reconciling"), [kind])
+
+
+def _supersede_register(store: Connection, kind: str) -> None:
+    store.execute(
+        "create or replace temp table register as "
+        f"select rowid as row_id, file_id, upper({_REGISTER_IDS[kind]}) as id_key from raw.{kind}"
+    )
+    replaced = read_sql("ingest/replaced_in_register")
+    store.execute(f"update raw.{kind} set superseded = if(rowid in ({replaced}), 'replaced', null)")
 
 
 def _supersede_surveys(store: Connection) -> None:
