@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
     sql = queries.resolve(sys.stdin.read() if args.query == "-" else args.query)
     target = _outside_site_data(args.output, site) if args.output else None
     with open_published(site) as published, queries.query_errors():
-        queries.require_one_query(published, sql)
+        sql = queries.single_query(published, sql)
         queries.forbid_files(published, but=_draft_of(target) if target else None)
         for caution in queries.cautions(published, sql):
             print(f"beltwise: {caution}", file=sys.stderr)

@@ -16,11 +16,12 @@ def run(site: Site, as_of: date) -> StepResult:
         report = write_report(site, tables, as_of)
     work = report.work
     n_jobs = sum(map(len, (work.changes, work.orders, work.surveys, work.inspections)))
+    front_page = (site.reports / "index.html").relative_to(site.root).as_posix()
     held_open = (
         f"The pages are written, but {WORKBOOK} is open in another program and was not "
         f"replaced. Today's list is {report.workbook}."
     )
     return StepResult(
-        f"Wrote {site.reports / 'index.html'} and a work list of {count(n_jobs, 'job')}.",
+        f"Wrote {front_page} and a work list of {count(n_jobs, 'job')}.",
         failure=None if report.workbook == WORKBOOK else held_open,
     )

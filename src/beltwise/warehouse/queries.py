@@ -44,13 +44,17 @@ def resolve(query: str) -> str:
     return ready[name].sql
 
 
-def require_one_query(published: Connection, sql: str) -> None:
+def single_query(published: Connection, sql: str) -> str:
+    """`sql` without its closing semicolon, if it is one statement that only reads."""
     kinds = [statement.type.name for statement in published.extract_statements(sql)]
     if len(kinds) != 1:
         raise UsageError(f"Give one query; this has {len(kinds)} statements.")
     # A PIVOT is parsed as MULTI.
     if kinds[0] not in ("SELECT", "MULTI"):
         raise UsageError("Only queries that read are run, such as SELECT, DESCRIBE and SUMMARIZE.")
+    encoded = sql.encode()
+    starts = [start for start, kind in duckdb.tokenize(sql) if kind.name != "comment"]
+    return encoded[: starts[-1]].decode() if encoded.startswith(b";", starts[-1]) else sql
 
 
 def forbid_files(published: Connection, but: Path | None) -> None:

@@ -49,16 +49,17 @@ CHARTS.forecast = ({ belt_id, limit, shutdown, curve }) => {
   const baseline = (column, name, dash) => series(curve, "date", column, { name, line: { color: GREY, width: 1.5, dash } });
   const top = readings.reduce((most, r) => Math.max(most, r.mm), Math.max(limit, ...curve.map((point) => point.p90)));
   const symbol = lows.map((r) => (r.isBound ? "triangle-down" : "circle"));
+  const dates = [{ x: AS_OF, text: "Today" }, { x: shutdown, text: "Shutdown", color: AMBER, xanchor: "left" }];
   return {
     traces: [
       ...fan(curve, "date", "Forecast"),
-      baseline("site_practice", "Straight line through the lowest", "dash"),
+      baseline("site_practice", "Line through the lowest", "dash"),
       baseline("steepest_line", "Steepest position", "dot"),
       readingTrace(readings, "test_date", { name: "Readings", mode: "markers", marker: { color: "#b8c2cc", size: 4 } }),
       readingTrace(lows, "test_date", { name: "Lowest reading", mode: "markers", marker: { color: INK, size: 8, symbol } }),
     ],
     height: 380,
-    shapes: [limitLine(limit), upright(AS_OF, "Today", INK), ...(shutdown ? [upright(shutdown, "Shutdown", AMBER, { xanchor: "left" })] : [])],
+    ...uprights(dates.filter((mark) => mark.x), { shapes: [limitLine(limit)] }),
     xaxis: { type: "date", hoverformat: "%-d %b %Y" },
     yaxis: { title: "Top cover, mm", range: [-0.3, top + 1] },
   };
@@ -73,7 +74,7 @@ CHARTS.profiles = ({ limit }) => ({
       showlegend: isLatest || index === 0,
       mode: isLatest || readings.length === 1 ? "lines+markers" : "lines",
       line: { color, width: isLatest ? 2.5 : 1.2 },
-      marker: { size: readings.map((r) => (r.isBound ? 11 : 5)), symbol: readings.map((r) => (r.isBound ? "triangle-down" : "circle")), opacity: 1 },
+      marker: { size: readings.map((r) => (r.isBound ? 11 : 5)), symbol: readings.map((r) => (r.isBound ? "triangle-down" : "circle")), opacity: 1, line: { width: 0 } },
     });
   }),
   showlegend: true,
@@ -98,6 +99,7 @@ CHARTS.heatmap = () => {
       colorscale: [[0, "#3b0a0a"], [0.35, "#b3451e"], [0.7, "#eebb6d"], [1, "#fbf6e9"]],
       colorbar: { title: { text: "mm" }, thickness: 12, outlinewidth: 0 },
     }],
+    plot_bgcolor: "#cfd6dc",
     xaxis: { title: "Position from the edge, mm", showgrid: false },
     yaxis: { title: hasTonnes ? "Mt since the first survey" : "Survey date (tonnes do not separate them)", showgrid: false },
   };
@@ -112,7 +114,7 @@ CHARTS.dateHistory = (history) => {
 CHARTS.throughput = ({ months, mt, installs }) => ({
   traces: [{ type: "bar", x: months, y: mt, xperiod: "M1", marker: { color: "#a9c6dc" }, hovertemplate: "%{x|%b %Y}: %{y:.2f} Mt<extra></extra>" }],
   height: 200,
-  shapes: installs.filter((date) => date >= months[0]).map((date) => ({ ...upright(date, "New belt", INK), layer: "above" })),
+  ...uprights(installs.filter((x) => x >= months[0]).map((x) => ({ x, text: "New belt" }))),
   xaxis: { type: "date" },
   yaxis: { title: "Mt" },
 });

@@ -30,13 +30,16 @@ function fan(rows, x, name) {
   ];
 }
 
-function upright(x, text, color = GREY, label = {}) {
-  const font = { size: 11, color };
-  return {
-    type: "line", x0: x, x1: x, yref: "paper", y0: 0, y1: 1, layer: "below",
-    line: { color, width: 1, dash: "dot" },
-    label: { text, font, textposition: "end", textangle: -90, xanchor: "right", yanchor: "top", ...label },
-  };
+// Labelled vertical lines, as part of a layout. Plotly places labels on a log axis by exponent.
+function uprights(marks, { shapes = [], isLog = false } = {}) {
+  const lines = marks.map(({ x, color = INK }) => ({
+    type: "line", x0: x, x1: x, yref: "paper", y0: 0, y1: 1, line: { color, width: 1, dash: "dot" },
+  }));
+  const annotations = marks.map(({ x, text, color = INK, ...placing }) => ({
+    x: isLog ? Math.log10(x) : x, text, font: { size: 11, color }, showarrow: false, borderpad: 0,
+    yref: "paper", y: 1, yanchor: "top", xanchor: "right", textangle: -90, ...placing,
+  }));
+  return { shapes: [...shapes, ...lines], annotations };
 }
 
 function axis({ title, ...rest } = {}) {

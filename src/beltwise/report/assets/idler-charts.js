@@ -27,7 +27,7 @@ CHARTS.spectrum = ({ kind, hz, now, before, marks }) => {
   const highest = Math.max(...now, ...(before ?? []));
   return {
     traces,
-    shapes: defects.map(([name, frequency]) => upright(frequency, name, INK, { font: { size: 10 }, padding: 0 })),
+    ...uprights(defects.map(([text, x]) => ({ x, text })), { isLog: true }),
     xaxis: { title: defects.length ? "Hz" : "Hz (roll speed unknown, so no defect frequencies)", type: "log", tickvals: [2, 5, 10, 20, 50, 100, 200, 500] },
     yaxis: { title: "mg", range: [0, highest * 1.45] },
   };

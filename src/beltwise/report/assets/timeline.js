@@ -2,6 +2,7 @@
 "use strict";
 
 const TIMELINE_ROWS = 25;
+const YEAR_MS = 365 * DAY_MS;
 
 function showAllButton(holder, n) {
   const button = element("button", {}, `Show all ${n.toLocaleString("en")} belts`);
@@ -15,17 +16,20 @@ function showAllButton(holder, n) {
 }
 
 CHARTS.timeline = (all, holder) => {
-  if (all.length > TIMELINE_ROWS) holder.button ??= showAllButton(holder, all.length);
-  const belts = (holder.showsAll ? all : all.slice(0, TIMELINE_ROWS)).map((belt, row) => ({
+  const today = Date.parse(AS_OF);
+  const near = all.filter((belt) => Date.parse(belt.p10) < today + 3 * YEAR_MS);
+  const first = (near.length ? near : all).slice(0, TIMELINE_ROWS);
+  if (all.length > first.length) holder.button ??= showAllButton(holder, all.length);
+  const belts = (holder.showsAll ? all : first).map((belt, row) => ({
     ...belt,
     row,
     text: `${plain(belt.name)}: ${day(belt.p50)} (${day(belt.p10)} to ${day(belt.p90)})`,
   }));
-  const today = Date.parse(AS_OF);
   const latest = Math.max(today + 180 * DAY_MS, ...belts.map((b) => Date.parse(b.p50 ?? b.p10)));
-  const span = Math.min(latest - today, 10 * 365 * DAY_MS);
+  const span = Math.min(latest - today, 10 * YEAR_MS);
   const [start, end] = [today - span * 0.08, today + span * 1.25];
-  // A date outside the axis is drawn at its edge, so that no belt's row is empty.
+  // A date outside the axis is drawn as an arrow at its edge, so that no belt's row is empty.
+  const symbolFor = (ms) => (ms < start ? "triangle-left" : ms <= end ? "circle" : "triangle-right");
   const at = (iso) => new Date(Math.max(start, Math.min(end, iso ? Date.parse(iso) : end))).toISOString();
   const markers = (rows, column, name, marker) => ({
     x: rows.map((b) => at(b[column])), y: rows.map((b) => b.row), text: rows.map((b) => b.text),
@@ -44,17 +48,15 @@ CHARTS.timeline = (all, holder) => {
         y: belts.flatMap((b) => [b.row, b.row, null]),
         mode: "lines", hoverinfo: "skip", name: "80% range", line: { color: "#a9c6dc", width: 9 },
       },
-      markers(belts.filter((b) => b.p50), "p50", "Likely wear-out", { color: BLUE, size: 9 }),
-      markers(shutdowns, "date", "Shutdown", { symbol: "line-ns-open", color: GREY, size: 13 }),
+      markers(belts, "p50", "Likely wear-out", { color: BLUE, size: 9, opacity: 1, symbol: belts.map((b) => symbolFor(Date.parse(b.p50))) }),
+      markers(shutdowns, "date", "Shutdown", { symbol: "line-ns-open", color: GREY, size: 7 }),
       markers(shutdowns.filter((s) => s.isPlanned), "date", "Planned change", { symbol: "diamond-open", color: INK, size: 10, line: { width: 2 } }),
     ],
-    height: 110 + 20 * belts.length,
-    shapes: [upright(AS_OF, "Today", RED, { textangle: 0, yanchor: "bottom", xanchor: "center" })],
-    margin: { l: 60, r: 10, t: 40, b: 35 },
-    legend: { orientation: "h", x: 0, yref: "container", y: 1, yanchor: "top" },
+    height: 90 + 20 * belts.length,
+    ...uprights([{ x: AS_OF, text: "Today", color: RED, y: 0, xanchor: "left", yanchor: "bottom", textangle: 0 }]),
     xaxis: { type: "date", range: [at("1900-01-01"), at(null)] },
     yaxis: {
-      range: [belts.length - 0.4, -0.6],
+      range: [belts.length + 0.3, -0.6],
       ticklabelstandoff: 8,
       tickvals: belts.map((b) => b.row),
       ticktext: belts.map((b) => `<a href="${b.page}" target="_self">${plain(shorten(b.name))}</a>`),
