@@ -102,6 +102,12 @@ def one_changed_reading_leaves_the_others(layout, place, cell):
     assert len(found & set(test_matrices.CLEAN)) >= len(spots) - 1
 
 
+@given(test_matrices.decorated_surveys(), st.sampled_from(FORMATS))
+def planted_surveys_are_recovered(survey, save):
+    reading = outcome("thickness", save(survey[1]), date_order="day-first")
+    assert test_matrices.surveyed(reading) == survey[0]
+
+
 if __name__ == "__main__":
     examples = int(sys.argv[1]) if sys.argv[1:] else 2000
     options = settings(

@@ -1,7 +1,9 @@
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
+from beltwise.readers.kinds import KINDS
 from tests.readers.forms import facts, read
 from tests.support import run_cli
 
@@ -23,7 +25,7 @@ def test_it_shows_how_a_file_is_read_and_changes_nothing(site):
     outcome = run_cli("check", site, "movements/2024/good.csv")
     assert outcome.code == 0
     for shown in (
-        "movements, 1 rows read",
+        "movements, rows read 1",
         "Route as equipment_ids",
         "2024-01-13 08:00:00",
         "1200.5",
@@ -42,7 +44,7 @@ def test_rejections_and_refusals_give_their_cause_and_status_3(site):
 def test_outside_the_inbox_the_headers_give_the_kind(site, tmp_path):
     path = tmp_path / "new.csv"
     path.write_text(LOG)
-    assert "movements, 1 rows read" in run_cli("check", site, path).out
+    assert "movements, rows read 1" in run_cli("check", site, path).out
     assert run_cli("check", site, path, "--kind", "conveyors").code == 3
     path.write_text("a,b\n1,2\n")
     assert "--kind" in run_cli("check", site, path).out
@@ -65,3 +67,12 @@ def test_the_typed_example_holds_the_clean_ones_facts(shared, kind):
         )
 
     assert held("typed-site") == held("clean-site")
+
+
+def test_the_manual_lists_every_column():
+    manual = (Path(__file__).parents[2] / "docs" / "inputs.md").read_text(encoding="utf-8")
+    for kind in KINDS.values():
+        section = manual.partition(f"### {kind.name}\n")[2].partition("###")[0]
+        for column in kind.columns:
+            name = f"**`{column.name}`**" if column.required else f"`{column.name}`"
+            assert f"| {name} | {column.description} |" in section

@@ -1,6 +1,8 @@
 from datetime import date
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.readers.forms import FORMATS, as_csv, as_xlsx, column, facts, read, reasons, refusal
 
@@ -343,3 +345,42 @@ def test_rows_left_unread_below_a_matrix_are_reported():
 def test_a_decimal_comma_between_commas_does_not_shift_the_readings():
     data = as_csv([*LABELS, *ACROSS]).replace(b"17.9", b"17,9")
     assert "line 5: the row has more numbers" in refusal("thickness", data)
+
+
+@st.composite
+def decorated_surveys(draw):
+    """A planted survey of any size, and the rows of a sheet that holds it."""
+    days = sorted(
+        draw(st.sets(st.dates(date(2024, 1, 1), date(2031, 1, 1)), min_size=1, max_size=5))
+    )
+    positions = sorted(draw(st.sets(st.integers(5, 2400), min_size=2, max_size=6)))
+    tenths = st.lists(st.integers(0, 250), min_size=len(days), max_size=len(days))
+    readings = [[tenth / 10 for tenth in draw(tenths)] for _ in positions]
+    spelling = draw(st.sampled_from([None, "%d/%m/%Y", "%d-%b-%y", "%Y.%m.%d"]))
+    written = [day.strftime(spelling) if spelling else day for day in days]
+    rows = matrix(draw(st.sampled_from(["Position", "Pos. (mm)"])), written, positions, readings)
+    if draw(st.booleans()):
+        rows = turned(rows, draw(st.sampled_from(["Date", "Survey date", ""])))
+    if draw(st.booleans()):
+        rows = [[*row, "Min" if row is rows[0] else 4.5] for row in rows]
+    extras = st.lists(
+        st.sampled_from(
+            [[], ["Belt survey 2024"], ["Gauge:", "UT-2"], ["Printed", DAYS[0]], ["Width", 1800]]
+        ),
+        max_size=3,
+    )
+    summary = draw(st.sampled_from([[], [["Average", *range(len(rows[0]) - 1)]]]))
+    sheet = [*draw(extras), *LABELS, *draw(extras), *rows, *summary, *draw(extras)]
+    indent = [""] * draw(st.integers(0, 2))
+    planted = sorted(
+        ("CV01", INSTALLED, day, position, reading)
+        for position, row in zip(positions, readings, strict=True)
+        for day, reading in zip(days, row, strict=True)
+    )
+    return planted, [[*indent, *row] for row in sheet]
+
+
+@given(decorated_surveys(), st.sampled_from([as_csv, as_xlsx]))
+def test_a_planted_survey_is_recovered_however_it_is_laid_out(survey, save):
+    planted, rows = survey
+    assert surveyed(read("thickness", save(rows), date_order="day-first")) == planted

@@ -98,8 +98,8 @@ def describe(checked: Checked, timezone: str, shown: int) -> str:
     if rejected.num_rows > shown:
         lines.append(f"... and {rejected.num_rows - shown:,} more rejected; --rows shows more.")
     title = (
-        f"{checked.path}: {checked.kind.name}, {reading.rows_read:,} rows read, "
-        f"{rows.num_rows:,} usable, {rejected.num_rows:,} rejected"
+        f"{checked.path}: {checked.kind.name}, rows read {reading.rows_read:,}, "
+        f"usable {rows.num_rows:,}, rejected {rejected.num_rows:,}"
     )
     return "\n".join([title, *(f"  {line}" for line in lines)])
 

@@ -23,6 +23,8 @@ from beltwise.readers.values.distinct import matching
 BLOCK_CHARACTERS = 1 << 23
 _LONGEST_LINE = 100_000
 _MOST_LINES_IN_A_VALUE = 50
+# A spreadsheet with a stray cell in its last row saves a million lines of bare separators.
+_MOST_LINES_TAKEN_SINGLY = 2_000_000
 _WIDEST_FOR_ARROW = 200
 _SAMPLE_LINES = 40
 # Commas come last: they are also found in numbers and routes.
@@ -47,13 +49,16 @@ class DelimitedText(Sheet):
         ahead = deque(islice(lines, _MOST_LINES_IN_A_VALUE))
         number = 1
         while ahead:
-            row = self._splitter.row(number, ahead)
-            if any(row.cells) and not _DECLARATION.match(ahead[0]):
-                yield row
-            for _ in range(row.extra_lines + 1):
+            used = 1
+            if ahead[0].strip(self.separator) and not _DECLARATION.match(ahead[0]):
+                row = self._splitter.row(number, ahead)
+                used += row.extra_lines
+                if any(row.cells):
+                    yield row
+            for _ in range(used):
                 ahead.popleft()
                 ahead.extend(islice(lines, 1))
-            number = row.last_line + 1
+            number += used
 
     def blocks(self, after_line: int, width: int) -> Iterator[Block]:
         stream = self._open()
@@ -82,8 +87,11 @@ def _read_line(stream: TextIO) -> str:
 
 
 def _lines(stream: TextIO) -> Iterator[str]:
-    for line in iter(partial(_read_line, stream), ""):
+    """For the top of a file and for matrices. A long table's body goes by blocks."""
+    for line in islice(iter(partial(_read_line, stream), ""), _MOST_LINES_TAKEN_SINGLY):
         yield _without_padding(line.removesuffix("\n"))
+    if stream.read(1):
+        raise RefusedFile(f"it has over {_MOST_LINES_TAKEN_SINGLY:,} lines, and is no plain table")
 
 
 def _whole_records(stream: TextIO) -> str:
@@ -157,7 +165,8 @@ class _Splitter:
         with suppress(pa.ArrowInvalid):
             table = self._by_arrow(f"{text}\n".encode(), width)
             if table.num_rows == len(lines) and self._closed.fullmatch(text.rpartition("\n")[2]):
-                return Block(lines, [column.combine_chunks() for column in table.columns])
+                columns = [column.combine_chunks() for column in table.columns]
+                return _without_empty_rows(Block(lines, columns))
         return self._irregular_block(pc.split_pattern([text], "\n").flatten(), lines, width)
 
     def _irregular_block(self, texts: pa.Array, lines: Integers, width: int) -> Block:
@@ -168,8 +177,10 @@ class _Splitter:
             field, separator = self._field, self._escaped
             pattern = f"^{field}(?:{separator}{field}){{{width - 1}}}{separator}{{{trailing}}}$"
             regular = matching(texts, pattern).copy()
+        filled = matching(texts, f"[^{self._escaped}]")
+        regular &= filled
         rows, free = [], 0
-        others = np.flatnonzero(~regular & matching(texts, "."))
+        others = np.flatnonzero(~regular & filled)
         for index, text in zip(others.tolist(), texts.take(others).to_pylist(), strict=True):
             if index >= free:
                 rows.append(self.row(int(lines[index]), _from(texts, index, text)))
@@ -195,6 +206,11 @@ class _Splitter:
                 column_types=dict.fromkeys(names, pa.string()), check_utf8=False
             ),
         )
+
+
+def _without_empty_rows(block: Block) -> Block:
+    filled = np.flatnonzero(sum(pc.binary_length(column).to_numpy() for column in block.columns))
+    return block if len(filled) == len(block.lines) else block.take(filled)
 
 
 def _from(texts: pa.Array, index: int, first: str) -> Iterator[str]:

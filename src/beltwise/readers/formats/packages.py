@@ -20,6 +20,8 @@ SKIPPED_ROWS = "\ue000skipped rows:"
 
 _MARKER = NO_STORED_VALUE.encode()
 _UNREAD_PARTS = ("docProps/", "xl/theme/", "xl/media/", "xl/charts/", "xl/drawings/", "Pictures/")
+# Deflate packs at most a thousand to one.
+_HARMLESS_PACKED_BYTES = 20_000
 # A rectangle of this many cells takes calamine about 30 MB.
 _SMALL_RECTANGLE = 1_000_000
 
@@ -48,34 +50,60 @@ class Package:
     true_columns: dict[int, int] = field(default_factory=dict)
 
 
-def prepare(data: bytes, limits: ReadingSettings) -> Package:
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        members = [m for m in archive.infolist() if not m.filename.startswith(_UNREAD_PARTS)]
+class _Parts:
+    """The members of a zipped workbook, unpacked when they are asked for."""
+
+    def __init__(self, data: bytes, limits: ReadingSettings) -> None:
+        self._data, self._archive = data, zipfile.ZipFile(io.BytesIO(data))
+        members = [m for m in self._archive.infolist() if not m.filename.startswith(_UNREAD_PARTS)]
+        self.names = [member.filename for member in members]
         size_mb = sum(member.file_size for member in members) / MEGABYTE
         if size_mb > limits.max_unpacked_mb:
             what = f"it unpacks to {size_mb:,.0f} MB"
             raise past_limit(what, "max_unpacked_mb", limits.max_unpacked_mb)
-        # Read with a size, so that a part which understates it fails its checksum early.
-        parts = {m.filename: archive.open(m).read(m.file_size + 1) for m in members}
-    if "content.xml" in parts:
-        content = _mend_ods(parts["content.xml"], limits)
-        return Package(_repacked(data, parts, {"content.xml": content}))
-    if not any(name.startswith("xl/") for name in parts):
+        self._read: dict[str, bytes] = {}
+        # A part that understates its size fails its checksum here, before calamine unpacks it.
+        for member in members:
+            if member.compress_size > _HARMLESS_PACKED_BYTES:
+                self.read(member.filename)
+
+    def read(self, name: str) -> bytes:
+        if name not in self._read:
+            with self._archive.open(name) as part:
+                self._read[name] = part.read(self._archive.getinfo(name).file_size + 1)
+        return self._read[name]
+
+    def repacked(self, mended: dict[str, bytes]) -> bytes:
+        if all(self.read(name) == xml for name, xml in mended.items()):
+            return self._data
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w") as archive:
+            for name in self.names:
+                archive.writestr(name, mended.get(name) or self.read(name))
+        return packed.getvalue()
+
+
+def prepare(data: bytes, limits: ReadingSettings) -> Package:
+    parts = _Parts(data, limits)
+    if "content.xml" in parts.names:
+        content = _mend_ods(parts.read("content.xml"), limits)
+        return Package(parts.repacked({"content.xml": content}))
+    if not any(name.startswith("xl/") for name in parts.names):
         raise RefusedFile("it is an archive or a document, not a workbook; unpack or export it")
-    return _prepare_excel(data, parts, limits)
+    return _prepare_excel(parts, limits)
 
 
-def _prepare_excel(data: bytes, parts: dict[str, bytes], limits: ReadingSettings) -> Package:
-    book = parts.get("xl/workbook.xml", b"")
+def _prepare_excel(parts: _Parts, limits: ReadingSettings) -> Package:
+    book = parts.read("xl/workbook.xml") if "xl/workbook.xml" in parts.names else b""
     from_1904 = re.search(rb'date1904="(?:1|true)"', book) is not None
     uncalculated = re.search(rb'fullCalcOnLoad="(?:1|true)"', book) is not None
     sheets = {
-        name: _mark_formulas(xml, uncalculated)
-        for name, xml in parts.items()
+        name: _mark_formulas(parts.read(name), uncalculated)
+        for name in parts.names
         if name.startswith("xl/worksheets/") and name.endswith(".xml")
     }
     if not any(_FAR_CELL.search(xml) and _is_sparse(xml, limits) for xml in sheets.values()):
-        return Package(_repacked(data, parts, sheets), from_1904)
+        return Package(parts.repacked(sheets), from_1904)
     used = [_used(xml) for xml in sheets.values()]
     lines = _closed_up(line for lines, _ in used for line in lines)
     columns = _closed_up(column for _, columns in used for column in columns)
@@ -87,7 +115,7 @@ def _prepare_excel(data: bytes, parts: dict[str, bytes], limits: ReadingSettings
         return b"%s%s%d%s" % (cell[1], letters.encode(), lines[int(cell[3])], cell[4])
 
     moved = {name: _FILLED_CELL.sub(move, xml) for name, xml in sheets.items()}
-    return Package(_repacked(data, parts, moved), from_1904, _inverse(lines), _inverse(columns))
+    return Package(parts.repacked(moved), from_1904, _inverse(lines), _inverse(columns))
 
 
 def _mark_formulas(xml: bytes, uncalculated: bool) -> bytes:
@@ -167,13 +195,3 @@ def _mend_ods_cell(cell: re.Match[bytes]) -> bytes:
     if b"office:value-type" in tag or not tag.endswith(b"/>"):
         return tag
     return tag[:-2] + b' office:value-type="string" office:string-value="%s"/>' % _MARKER
-
-
-def _repacked(data: bytes, parts: dict[str, bytes], mended: dict[str, bytes]) -> bytes:
-    if all(parts[name] == xml for name, xml in mended.items()):
-        return data
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for name, content in (parts | mended).items():
-            archive.writestr(name, content)
-    return packed.getvalue()

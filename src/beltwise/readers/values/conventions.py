@@ -114,8 +114,9 @@ class Poll:
                 f"{self._example({rival}, leader)} must be {WORDS[rival]}; "
                 f"correct the file, or {fix}"
             )
+        either = f"{WORDS[leader]} or {WORDS[rival].removeprefix('written with ')}"
         return (
-            f"{self._example({leader, rival})} could be {WORDS[leader]} or {WORDS[rival]}, "
+            f"{self._example({leader, rival})} could be {either}, "
             f"and nothing else in the file settles it; {fix}"
         )
 
