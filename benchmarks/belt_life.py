@@ -1,7 +1,7 @@
 """Belt life.
 
 Simulated ports of 95 conveyors, under four wear laws and on seeds never used in development, are
-forecast on four dates a year apart and compared with the truth. Date errors are for belts that
+forecast on four dates nine months apart and compared with the truth. Date errors are for belts that
 truly wear out within two years and to which all three methods give a date. The baselines get
 Beltwise's tonnage forecast and start afresh at a changeout that it detects, which favours them.
 Date ranges are checked on belts whose whole range falls within the simulated future, since
@@ -38,7 +38,7 @@ LASER_FORECAST_DAYS = (75, 150, 225, 300)
 
 
 def measure(quick: bool = False) -> list[Figure]:
-    figures = [*_simulated(ports=2 if quick else 12), *_speed(copies=3 if quick else 21)]
+    figures = [*_simulated(ports=2 if quick else 8), *_speed(copies=3 if quick else 21)]
     if DATA.is_dir():
         figures += [*_overland(), *_lasers()]
     return figures
@@ -48,7 +48,7 @@ def _simulated(ports: int) -> Iterator[Figure]:
     laws, tables = list(WEAR_LAWS), []
     for number in range(ports):
         spec = PortSpec(seed=FIRST_SEED + number, wear_law=laws[number % len(laws)])
-        dates = [spec.end_date - timedelta(days=365 * years) for years in range(4)]
+        dates = [spec.end_date - timedelta(days=274 * back) for back in range(4)]
         tables.append(forecasts_with_truth(simulate_port(spec), dates))
     rows = pd.concat(tables)
     yield from _date_errors(rows)

@@ -108,3 +108,10 @@ def test_a_site_that_misses_its_plans_is_expected_to_again():
     nothing = Months.of(np.zeros((1, 30)), np.ones((1, 30), dtype=bool))
     errors = learn_production_errors(nothing, np.log(np.full(40, 0.8)))
     assert 0.8 < errors.plan_delivered_share < 0.87
+
+
+def test_a_slow_season_does_not_lower_the_expected_year():
+    days = np.arange(2100)
+    seasonal = np.tile(1 + 0.2 * np.sin(2 * np.pi * days / 365.25), (9, 1))
+    assert seasonal[0, -90:].mean() < 0.9
+    assert Months.of(seasonal, seasonal > 0).recent(1.5)[0, -1] == approx(1, abs=0.04)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -41,7 +42,7 @@ class PathNoiseBelief:
     def default(cls) -> "PathNoiseBelief":
         return cls(_DEFAULT, np.diag(_DEFAULT_SD**2))
 
-    @property
+    @cached_property
     def typical(self) -> PathNoise:
         return _as_noise(self.mean)
 
@@ -63,7 +64,7 @@ def learn_path_noise(paths: Sequence[WearPath]) -> PathNoiseBelief:
         # Shorter moves each round, since a handful of surveys gives a poor curvature.
         longest = 1.5 * 0.7**done
         move /= max(1.0, float(np.abs(move / _DEFAULT_SD).max()) / longest)
-        belief = PathNoiseBelief(belief.mean + move, covariance)
+        belief = PathNoiseBelief(belief.mean + move, covariance.astype(float))
     return belief
 
 

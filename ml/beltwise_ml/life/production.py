@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from beltwise_ml.life.arrays import Z_90, Floats, Mask, shrunk
+from beltwise_ml.life.arrays import YEAR_DAYS, Z_90, Floats, Mask, shrunk
 
 MONTH_DAYS = 30
 _HORIZON_MONTHS = np.array([1, 3, 6, 12, 24, 120])
@@ -35,7 +35,10 @@ class ProductionErrors:
 
 @dataclass(frozen=True)
 class Months:
-    """Megatonnes and logged days of each conveyor, in 30-day months that end today."""
+    """Megatonnes and logged days of each conveyor, in 30-day months that end today.
+
+    A day of the busy season counts for more, so that levels are those of a whole year.
+    """
 
     mt: Floats
     days: Floats
@@ -48,7 +51,8 @@ class Months:
             months = whole.reshape(len(whole), whole.shape[1] // MONTH_DAYS, MONTH_DAYS)
             return np.asarray(months.sum(2), dtype=float)
 
-        return cls(totals(daily_mt * logged), totals(logged))
+        mt, days = totals(daily_mt * logged), totals(logged)
+        return cls(mt, days * _seasons(mt, days))
 
     def levels(self, half_life_months: float, long_run_share: float) -> Floats:
         """The daily tonnes to expect after each month."""
@@ -133,6 +137,22 @@ def _best_memory(months: Months) -> tuple[float, float]:
     weights = (errors.min() / errors) ** cases * np.exp(-0.5 * logs**2 - 8 * shares)
     weights /= weights.sum()
     return float(_DEFAULT_HALF_LIFE_MONTHS * np.exp(weights @ logs)), float(weights @ shares)
+
+
+def _seasons(mt: Floats, days: Floats) -> Floats:
+    """The site's yearly cycle: one harmonic, fitted to each month over the year around it."""
+    month = np.arange(mt.shape[1])
+    around = np.abs(month[:, None] - month) <= 6
+    year_days = days @ around
+    year_level = _ratio(mt @ around, year_days)
+    known = (days >= MONTH_DAYS / 2) & (year_days >= 11 * MONTH_DAYS) & (year_level > 0)
+    excess = known * (np.minimum(_ratio(_ratio(mt, days), year_level), 2) - 1)
+    angle = 2 * np.pi * month * MONTH_DAYS / YEAR_DAYS
+    waves = np.stack([np.sin(angle), np.cos(angle)])
+    amplitudes = 2 * waves @ excess.sum(0) / max(known.sum(), 1)
+    years = known.any(0).sum() / 12
+    cases = (years >= 1) * years * min(known.any(1).sum(), 25) ** 0.5
+    return np.asarray(np.maximum(1 + shrunk(amplitudes, cases, 0.0, 3) @ waves, 0.3))
 
 
 def _ratio(top: Floats, bottom: Floats) -> Floats:

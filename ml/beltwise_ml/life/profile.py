@@ -226,7 +226,7 @@ class ProfileFit:
         return extra
 
     def _wild(self) -> Mask:
-        return (self.trust > 0) & (self.trust < 0.2)
+        return np.asarray((self.trust > 0) & (self.trust < 0.2))
 
     def profiles(self) -> list[Profile]:
         rows = np.arange(len(self.sections))

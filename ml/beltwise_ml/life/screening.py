@@ -121,7 +121,7 @@ def _mirrored(positions_mm: Floats, filled: Floats) -> Mask:
     if not votes.any():
         return mirrored
     # The majority is taken to be the right way round; on a tie, the earliest.
-    return votes * (votes.sum() or votes[clear][0]) < 0
+    return np.asarray(votes * (votes.sum() or votes[clear][0]) < 0)
 
 
 def _opposite(positions_mm: Floats) -> np.ndarray:
@@ -136,4 +136,6 @@ def _turned(surveys: Surveys, mirrored: Mask) -> Surveys:
     opposite, rows = _opposite(surveys.positions_mm), mirrored[:, None]
     turned = np.where(rows, surveys.thickness_mm[:, opposite], surveys.thickness_mm)
     bounds = np.where(rows, surveys.is_bound[:, opposite], surveys.is_bound)
-    return replace(surveys, thickness_mm=turned, is_bound=bounds)[np.isfinite(turned).any(1)]
+    return replace(surveys, thickness_mm=turned, is_bound=bounds)[
+        np.asarray(np.isfinite(turned).any(1))
+    ]

@@ -37,7 +37,7 @@ class Readings:
         low = self[self.is_bound | (self.thickness_mm <= limit_mm)]
         days, positions = low.days[:, None], low.positions_mm[:, None]
         overtaken = (self.days > days) & (abs(self.positions_mm - positions) <= _SAME_PLACE_MM)
-        return low[~overtaken.any(1)]
+        return low[np.flatnonzero(~overtaken.any(1))]
 
 
 def joined(parts: list[Readings]) -> Readings:
