@@ -1,4 +1,11 @@
 -- One row per idler, in walking order. A silent sensor is not a normal idler.
+with specimens as (
+    select idler_id from idler_scores
+    where conveyor_id is null
+    group by idler_id
+    having bool_and(is_labelled)
+)
+
 select
     status.idler_id,
     status.conveyor_id,
@@ -9,8 +16,12 @@ select
     status.rise_db,
     coalesce(status.raised_at, status.since)::date as raised_on,
     status.last_recorded_at::date as last_recorded_on,
-    if(status.is_silent and status.state not in ('alarm', 'watch'), 'silent', status.state)
-        as state,
+    case
+        when status.state in ('alarm', 'watch') then status.state
+        when status.is_silent then 'silent'
+        when status.state = 'not_assessed' and specimens.idler_id is not null then 'specimen'
+        else status.state
+    end as state,
     nullif(
         concat_ws(
             ', ',
@@ -21,6 +32,7 @@ select
         ''
     ) as diagnosis
 from idler_status as status
+left join specimens on status.idler_id = specimens.idler_id
 left join idler_scores as scores
     on status.recording_id = scores.recording_id and status.state in ('alarm', 'watch')
 order by status.walking_order

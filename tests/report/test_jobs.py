@@ -50,6 +50,11 @@ def test_a_belt_at_its_limit_is_changed_and_ordered_now_even_with_no_date():
     ] * 2
 
 
+def test_a_reading_at_the_limit_is_checked_today_whatever_the_forecast():
+    [job] = plan_work([belt(status="at_limit", replace_by_date=after(400))], [], TODAY).changes
+    assert (job.short_text, job.due_date) == ("Check or change belt CV1", TODAY)
+
+
 def test_a_change_is_listed_without_a_shutdown_calendar():
     [change] = plan_work([belt(replace_by_date=after(100))], [], TODAY).changes
     assert change.due_date == after(100)

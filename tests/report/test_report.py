@@ -111,6 +111,19 @@ def test_stale_tables_failed_steps_and_old_data_head_every_page(published):
     assert "not up to date" in jobs(sheets(published.site)["Belts to order"])[0]["Caution"]
 
 
+def test_input_that_was_left_out_is_told_on_the_front_page(published):
+    published.sql(
+        "update ingested_files set status = 'refused' where kind = 'shutdowns';"
+        "delete from data_issues;"
+        "insert into data_issues (kind, severity, message) values ('odd', 'warning', 'CV9 is odd.')"
+    )
+    published.report()
+    top = text_of(published.page().partition("<h1")[0])
+    assert "1 file refused." in top
+    assert "1 finding about the data to check." in top
+    assert "CV9 is odd." in published.page("data.html")
+
+
 def test_news_of_idlers_is_told_for_one_day_however_often_it_runs(published):
     published.report()
     published.sql(

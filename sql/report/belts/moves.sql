@@ -17,7 +17,8 @@ select
     previous.shutdown as previous_shutdown,
     latest.n_surveys > previous.n_surveys as has_new_survey
 from belt_forecasts
-inner join belt_forecast_history as latest using (belt_id, as_of)
+inner join belt_forecast_history as latest
+    on belt_forecasts.belt_id = latest.belt_id and belt_forecasts.as_of = latest.as_of
 cross join earlier
 left join belt_forecast_history as previous
     on latest.belt_id = previous.belt_id and latest.previous_as_of = previous.as_of

@@ -57,7 +57,7 @@ class ReportFolder:
         """Move one draft into place. False if another program holds the old file."""
         try:
             self._drafts[name].replace(self.root / name)
-        except PermissionError:
+        except OSError:
             return False
         finally:
             self._kept.add(name)
@@ -77,7 +77,7 @@ class ReportFolder:
         self._list(now | held)
 
     def _remove(self, name: str) -> bool:
-        with suppress(PermissionError):
+        with suppress(OSError):
             if _OWN_NAME.fullmatch(name):
                 (self.root / name).unlink(missing_ok=True)
             return True

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from beltwise.report.tables import Row
 
-_WORST_FIRST = ("alarm", "watch", "not_assessed", "silent", "learning", "normal")
+_WORST_FIRST = ("alarm", "watch", "not_assessed", "silent", "learning", "normal", "specimen")
 _LONGEST_SPELT_OUT = 3
 
 

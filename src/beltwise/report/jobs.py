@@ -1,7 +1,7 @@
 """The work list: what to change, order, survey and inspect."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
 
@@ -65,7 +65,11 @@ def _cannot_wait(belt: Row) -> bool:
 
 def _change(belt: Row, as_of: date) -> Job | None:
     if _cannot_wait(belt):
-        return _belt_job("Change", belt, belt["replace_by_date"] or as_of, "now")
+        job = _belt_job("Change", belt, min(belt["replace_by_date"] or as_of, as_of), "now")
+        if belt["status"] == "at_limit":
+            # One reading can be wrong, so it is confirmed before a belt is scrapped.
+            return replace(job, short_text=_short_text("Check or change belt", belt["conveyor_id"]))
+        return job
     due = belt["shutdown_date"] or belt["replace_by_date"]
     if belt["shutdown_date"] or _within(due, as_of, BELT_WORK_AHEAD_DAYS):
         return _belt_job("Change", belt, due, _urgency(due, as_of))

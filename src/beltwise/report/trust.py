@@ -97,6 +97,10 @@ def _file_notices(tables: Tables) -> Iterator[Notice]:
     ]
     if parts:
         yield Notice("warn", f"{', '.join(parts)}.", "The results leave that data out.")
+    if unread["n_findings"]:
+        yield Notice(
+            "warn", f"{count(unread['n_findings'], 'finding')} about the data to check.", ""
+        )
 
 
 def _age_notices(sources: Sequence[Source]) -> Iterator[Notice]:
@@ -114,7 +118,9 @@ def _sources(
         latest = newest.get(column)
         return Source(name, latest, latest is not None and (as_of - latest).days > most_days)
 
-    heard = [idler for idler in idlers if idler["last_recorded_on"]]
+    heard = [
+        idler for idler in idlers if idler["last_recorded_on"] and idler["state"] != "specimen"
+    ]
     return [
         dated("Tonnes", "last_movement_date", settings.forecast.log_stopped_days),
         dated("Survey", "last_survey_date", settings.forecast.stale_survey_days),
@@ -141,9 +147,9 @@ def _belt_coverage(conveyors: Sequence[Row], step: Row | None) -> Coverage:
 def _idler_coverage(idlers: Sequence[Row], step: Row | None) -> Coverage:
     if step is None or step["stale_reason"]:
         return Coverage(False, True, "The idler states are not up to date.")
-    if not idlers:
-        return Coverage(False, False, "No vibration recordings.")
-    states = Counter(idler["state"] for idler in idlers)
+    states = Counter(idler["state"] for idler in idlers if idler["state"] != "specimen")
+    if not states:
+        return Coverage(False, False, "No idler in service has a vibration recording.")
     blind = [
         f"{states[code]:,} {word}"
         for code, word in (
@@ -153,5 +159,5 @@ def _idler_coverage(idlers: Sequence[Row], step: Row | None) -> Coverage:
         )
         if states[code]
     ]
-    caveat = f"Of {count(len(idlers), 'idler')}: {', '.join(blind)}." if blind else ""
+    caveat = f"Of {count(states.total(), 'idler')}: {', '.join(blind)}." if blind else ""
     return Coverage(any(states[code] for code in ("normal", "watch", "alarm")), False, caveat)

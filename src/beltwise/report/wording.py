@@ -42,6 +42,7 @@ STATES = {
     "not_assessed": State("Not assessed", "unknown"),
     "silent": State("Silent", "unknown"),
     "learning": State("Learning", "quiet"),
+    "specimen": State("Test specimen", "quiet"),
     "later": State("Later", "quiet"),
     "normal": State("Normal", "ok"),
     "loaded": State("Loaded", "ok"),

@@ -83,17 +83,20 @@ CHARTS.profiles = ({ limit }) => ({
   yaxis: { title: "Top cover, mm", rangemode: "tozero" },
 });
 
-CHARTS.heatmap = () => {
+CHARTS.heatmap = ({ limit }) => {
   const surveys = pickedSurveys();
   const readings = surveys.flat();
   // Surveys with no tonnes between them, or unknown tonnes, can only be told apart by date.
-  const hasTonnes = surveys.every(([r], i) => r.cumulative_mt !== null && (i === 0 || r.cumulative_mt > surveys[i - 1][0].cumulative_mt));
+  const hasTonnes = surveys.length > 1 && surveys.every(([r], i) => r.cumulative_mt !== null && (i === 0 || r.cumulative_mt > surveys[i - 1][0].cumulative_mt));
   return {
     traces: [{
       type: "heatmap",
       x: readings.map((r) => r.position),
-      y: readings.map((r) => (hasTonnes ? r.cumulative_mt : r.test_date)),
+      y: readings.map((r) => (hasTonnes ? r.cumulative_mt : day(r.test_date))),
       z: readings.map((r) => r.mm),
+      // Darkest at the limit, or a new belt's noise would look like wear.
+      zmin: limit ?? 0,
+      zmax: Math.max((limit ?? 0) + 1, ...readings.map((r) => r.mm)),
       hoverongaps: false,
       hovertemplate: "%{z} mm at %{x} mm, %{y}<extra></extra>",
       colorscale: [[0, "#3b0a0a"], [0.35, "#b3451e"], [0.7, "#eebb6d"], [1, "#fbf6e9"]],
@@ -101,7 +104,7 @@ CHARTS.heatmap = () => {
     }],
     plot_bgcolor: "#cfd6dc",
     xaxis: { title: "Position from the edge, mm", showgrid: false },
-    yaxis: { title: hasTonnes ? "Mt since the first survey" : "Survey date (tonnes do not separate them)", showgrid: false },
+    yaxis: { showgrid: false, ...(hasTonnes ? { title: "Mt since the first survey" } : { title: "Survey", type: "category" }) },
   };
 };
 

@@ -29,7 +29,7 @@ CHARTS.timeline = (all, holder) => {
   const span = Math.min(latest - today, 10 * YEAR_MS);
   const [start, end] = [today - span * 0.08, today + span * 1.25];
   // A date outside the axis is drawn as an arrow at its edge, so that no belt's row is empty.
-  const symbolFor = (ms) => (ms < start ? "triangle-left" : ms <= end ? "circle" : "triangle-right");
+  const side = ({ p50 }) => (Date.parse(p50) < start ? -1 : Date.parse(p50) <= end ? 0 : 1);
   const at = (iso) => new Date(Math.max(start, Math.min(end, iso ? Date.parse(iso) : end))).toISOString();
   const markers = (rows, column, name, marker) => ({
     x: rows.map((b) => at(b[column])), y: rows.map((b) => b.row), text: rows.map((b) => b.text),
@@ -48,7 +48,9 @@ CHARTS.timeline = (all, holder) => {
         y: belts.flatMap((b) => [b.row, b.row, null]),
         mode: "lines", hoverinfo: "skip", name: "80% range", line: { color: "#a9c6dc", width: 9 },
       },
-      markers(belts, "p50", "Likely wear-out", { color: BLUE, size: 9, opacity: 1, symbol: belts.map((b) => symbolFor(Date.parse(b.p50))) }),
+      markers(belts.filter((b) => side(b) === 0), "p50", "Likely wear-out", { color: BLUE, size: 9 }),
+      markers(belts.filter((b) => side(b) < 0), "p50", "Already past", { symbol: "triangle-left", color: RED, size: 10 }),
+      markers(belts.filter((b) => side(b) > 0), "p50", "Later", { symbol: "triangle-right", color: BLUE, size: 10 }),
       markers(shutdowns, "date", "Shutdown", { symbol: "line-ns-open", color: GREY, size: 7 }),
       markers(shutdowns.filter((s) => s.isPlanned), "date", "Planned change", { symbol: "diamond-open", color: INK, size: 10, line: { width: 2 } }),
     ],
