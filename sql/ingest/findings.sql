@@ -1,4 +1,14 @@
 -- The rows that ingest contributes to data_issues.
+with standing_dates as (
+    select
+        file_id,
+        upper(conveyor_id) as conveyor_key,
+        count(distinct test_date) as n_dates
+    from raw.surveys
+    where superseded is null
+    group by all
+)
+
 select
     'refused_file' as kind,
     'error' as severity,
@@ -81,5 +91,24 @@ inner join raw.files as older on surveys.file_id = older.file_id
 inner join raw.files as newer on surveys.superseded_by = newer.file_id
 where surveys.superseded = 'replaced' and older.path not in (newer.first_path, newer.path)
 group by older.path, newer.path
+
+-- Saving a short extract over a workbook is an easy slip, and would otherwise pass unseen.
+union all by name
+select
+    'surveys_withdrawn' as kind,
+    'note' as severity,
+    min(surveys.conveyor_id) as conveyor_id,
+    older.path as file,
+    format(
+        '{} was saved over by a version with fewer surveys of {}: {}, where it had {}.',
+        older.path, min(surveys.conveyor_id), min(given.n_dates), count(distinct surveys.test_date)
+    ) as message,
+    'If the others still hold, send them again under another name.' as action
+from raw.surveys
+inner join raw.files as older on surveys.file_id = older.file_id
+inner join standing_dates as given
+    on surveys.superseded_by = given.file_id and upper(surveys.conveyor_id) = given.conveyor_key
+group by older.file_id, older.path, given.file_id, given.conveyor_key
+having count(distinct surveys.test_date) > min(given.n_dates)
 
 order by all;

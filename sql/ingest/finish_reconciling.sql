@@ -7,4 +7,4 @@ set
     ), 0),
     was_ever_loaded = was_ever_loaded or status = 'loaded',
     is_reconciled = true
-where kind = ?;
+where kind = getvariable('kind');

@@ -55,6 +55,7 @@ def trace_lineage(surveys: Sequence[Survey]) -> None:
         overwritten = [s for name in sheets[0][0].names for s in index["name", name]]
         links = _choose(_links(sheets, overwritten, index))
         _retire(links, overwritten)
+        _retire_strays(sheets, overwritten)
         placed = {link.sheet[0]: link.section for link in reversed(links) if link.can_join}
         for sheet in sheets:
             first = sheet[0]
@@ -150,6 +151,39 @@ def _retire(links: list[_Link], overwritten: list[_Section]) -> None:
             if sheet and not old.superseded and not _has_rolled_off(old, section, sheet):
                 old.supersede(sheet[0].file_id, is_repeated=False)
         section.surveys = [survey for survey in section.surveys if not survey.superseded]
+
+
+def _retire_strays(sheets: list[list[Survey]], overwritten: list[_Section]) -> None:
+    """Supersede the belts that a few mistyped rows made, once those rows are back with their own.
+
+    Such rows are too few, or too flat, to be recognised as a workbook sent again.
+    """
+    belts = {sheet[0].belt for sheet in sheets}
+    for section in overwritten:
+        if section.surveys and section.surveys[-1].belt not in belts:
+            homes = [
+                next((sheet for sheet in sheets if _takes_in(sheet, stray)), None)
+                for stray in section.surveys
+            ]
+            if all(homes):
+                for stray in section.surveys:
+                    stray.supersede(sheets[0][0].file_id, is_repeated=False)
+                section.surveys = []
+
+
+def _takes_in(sheet: list[Survey], stray: Survey) -> bool:
+    first = sheet[0]
+    # Two belts fitted at one shutdown read alike that day, so another conveyor needs more proof.
+    is_near = first.conveyor_key == stray.conveyor_key or (
+        first.install_date == stray.install_date and len(sheet) > 1 and len(stray.readings) < 3
+    )
+    return (
+        is_near
+        and first.install_date <= stray.test_date
+        and any(
+            new.test_date == stray.test_date and stray.readings <= new.readings for new in sheet
+        )
+    )
 
 
 def _has_rolled_off(old: Survey, section: _Section, sheet: list[Survey]) -> bool:

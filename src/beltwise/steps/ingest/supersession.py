@@ -37,7 +37,8 @@ def _count_superseded(store: Connection, kind: str) -> None:
         f"create or replace temp table superseded_rows as select file_id, {n_rows} as n_rows "
         f"from raw.{table} where superseded is not null group by file_id"
     )
-    store.execute(read_sql("ingest/finish_reconciling"), [kind])
+    store.execute("set variable kind = ?", [kind])
+    store.execute(read_sql("ingest/finish_reconciling"))
 
 
 def _supersede_register(store: Connection, kind: str) -> None:
