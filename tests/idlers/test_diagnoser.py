@@ -3,8 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+import skops.io
 from scipy.signal import resample
 
+from beltwise.warehouse.models import StoredModel
 from beltwise_ml.errors import DataError
 from beltwise_ml.idlers import training
 from beltwise_ml.idlers.settings import IdlerSettings
@@ -146,6 +148,7 @@ def test_the_champion_is_the_cheapest_on_the_held_out_split(trained):
 def test_the_papers_variant_as_champion_leaves_other_rates_to_the_committee(monkeypatch):
     monkeypatch.setattr(training, "choose_champion", lambda _: "svm_anova")
     svm = train_on(rig(modes=["healthy", "outer"]))
+    svm = replace(svm, model=StoredModel("", "", skops.io.dumps(svm.model)).model)
     for rate_hz in (12_000, 48_000):
         diagnoses = judge(svm, rig(1, ["healthy", "outer"], rate_hz=rate_hz))
         assert diagnoses["is_right"].all()

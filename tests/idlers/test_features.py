@@ -79,8 +79,8 @@ def test_the_signature_ignores_gain_and_ends_at_half_the_rate():
 def test_features_do_not_depend_on_the_rest_of_the_batch():
     records = noise(70, 4095)
     together, alone = extract_features(records, 13151.4), extract_features(records[-1:], 13151.4)
-    np.testing.assert_array_equal(together.energy_shares[-1], alone.energy_shares[0])
-    assert together.velocity_rms_mm_s[-1] == pytest.approx(alone.velocity_rms_mm_s[0], rel=1e-5)
+    for name, column in vars(together).items():
+        np.testing.assert_array_equal(column[-1], getattr(alone, name)[0], name)
 
 
 @given(st.integers(64, 3000), st.floats(1, 1e6))

@@ -108,6 +108,14 @@ def test_changed_labels_retrain_and_the_old_diagnoses_are_kept(site, without_mlf
     assert list(query(site, "from idler_score_history")["failure_mode"]) == ["inner"] * 16
 
 
+def test_a_dead_sensor_gets_no_diagnosis_and_its_label_teaches_nothing(site):
+    dead = rig(4, ["healthy"], [900], 1)
+    write_batch(site, "dead", dead.assign(samples=[0 * dead["samples"][0]]))
+    assert "trained" not in run(site)
+    unnamed = query(site, "select state from idler_scores where failure_mode is null")
+    assert list(unnamed["state"]) == ["not_assessed"]
+
+
 def test_a_corrected_speed_is_diagnosed_again(site):
     write_batch(site, "night", rig(1).assign(rpm=None), labelled=False)
     assert "24 diagnosed" in run(site)

@@ -73,7 +73,9 @@ def envelope_low_hz(rate_hz: float) -> float:
 
 def _measure(recordings_g: Floats, rate_hz: float) -> Features:
     n_samples = recordings_g.shape[1]
-    n_long_windows = min(int(np.ceil(n_samples / rate_hz / LONGEST_WINDOW_S)), n_samples // 64)
+    n_long_windows = min(
+        int(np.ceil(n_samples / rate_hz / LONGEST_WINDOW_S)), n_samples // MIN_SAMPLES
+    )
     long_window = n_samples // n_long_windows
     short_window = signature.window_samples(n_samples, rate_hz)
     fine = spectra.spectrum_of(recordings_g, rate_hz, long_window)
@@ -82,7 +84,7 @@ def _measure(recordings_g: Floats, rate_hz: float) -> Features:
         if short_window == long_window
         else spectra.spectrum_of(recordings_g, rate_hz, short_window)
     )
-    power = fine.power.mean(axis=1)
+    power = _over_windows(fine.power)
     mean, variance, fourth_moment, peak, clipped, flat = _moments(recordings_g).T
     return Features(
         energy_shares=window_shares(recordings_g).mean(axis=1),
@@ -98,8 +100,12 @@ def _measure(recordings_g: Floats, rate_hz: float) -> Features:
         band_rms_g=np.sqrt(_equal_bands(power, N_BANDS)),
         spectrum=spectra.pack_levels(_equal_bands(power, spectra.SPECTRUM_LINES)),
         envelope_spectrum=spectra.pack_levels(_envelope_spectrum(fine, rate_hz)),
-        signature=signature.pack_signatures(signature.window_signatures(coarse).mean(axis=1)),
+        signature=signature.pack_signatures(_over_windows(signature.window_signatures(coarse))),
     )
+
+
+def _over_windows(values: Floats) -> Floats:
+    return np.asarray(values[:, 0] if values.shape[1] == 1 else values.mean(axis=1))
 
 
 def _velocity_rms_mm_s(spectrum: Spectrum, power: Floats) -> Floats:
@@ -117,7 +123,7 @@ def _envelope_spectrum(spectrum: Spectrum, rate_hz: float) -> Floats:
     """The strongest tone near each stored line, so that pooling cannot flatten a peak."""
     envelope, envelope_rate_hz = spectrum.envelope(envelope_low_hz(rate_hz), rate_hz / 2)
     power, line_hz = spectra.modulation_power(envelope, envelope_rate_hz, padding=2)
-    power = np.pad(power.mean(axis=1), ((0, 0), (0, 1)))
+    power = np.pad(_over_windows(power), ((0, 0), (0, 1)))
     lines_hz = spectra.ENVELOPE_SPECTRUM_HZ
     spacing = lines_hz[1] / lines_hz[0]
     edges_hz = np.append(lines_hz, lines_hz[-1] * spacing) / np.sqrt(spacing)

@@ -11,6 +11,7 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from beltwise_ml.idlers.features.spectra import (
     TAPERED_SHARE,
@@ -29,6 +30,7 @@ LINES_HZ = np.concatenate([np.arange(1, 48) * 3.125, np.geomspace(150, 900, 81)]
 _N_BANDS = len(BAND_EDGES_HZ) - 1
 _N_CARRIERS = len(CARRIER_EDGES_HZ) - 1
 _N_SHAPES = 5
+_N_TONE_LINES = int(np.searchsorted(LINES_HZ, 300))
 _SIZES = (_N_BANDS, len(LINES_HZ), _N_CARRIERS * _N_SHAPES, _N_CARRIERS * len(LINES_HZ))
 SIGNATURE_BYTES = sum(_SIZES)
 # The lowest value and the step of each stored byte, in decibels. Zero stands for no value.
@@ -72,9 +74,9 @@ def window_signatures(spectrum: Spectrum) -> Floats:
             envelope += np.float32(1e-20)
             envelope /= envelope.mean(axis=-1, keepdims=True)
             power, line_hz = modulation_power(envelope, rate_hz)
-            levels = decibels(power @ _pooling(power.shape[-1], line_hz))
+            levels = _pooled_db(power, _pooling(power.shape[-1], line_hz))
             modulation[..., carrier, :] = levels
-            shapes[..., carrier, :] = _shape(envelope, levels[..., LINES_HZ < 300])
+            shapes[..., carrier, :] = _shape(envelope, levels[..., :_N_TONE_LINES])
     parts = (_band_levels(spectrum), _tones(spectrum), shapes, modulation)
     return np.concatenate([part.reshape(*leading, -1) for part in parts], axis=-1)
 
@@ -106,17 +108,22 @@ def _unpack(leading_bytes: NDArray[np.uint8]) -> Floats:
     return values
 
 
+def _pooled_db(power: Floats, weights: csr_array) -> Floats:
+    pooled = weights @ power.reshape(-1, power.shape[-1]).T
+    return decibels(np.ascontiguousarray(pooled.T)).reshape(*power.shape[:-1], -1)
+
+
 def _band_levels(spectrum: Spectrum) -> Floats:
     weights = _band_weights(spectrum.lines.shape[-1], spectrum.line_hz)
-    levels = decibels(spectrum.power @ weights)
+    levels = _pooled_db(spectrum.power, weights)
     levels -= levels.max(axis=-1, keepdims=True)
-    levels[..., ~weights.any(axis=0)] = np.nan
+    levels[..., np.diff(weights.indptr) == 0] = np.nan
     return levels
 
 
 def _tones(spectrum: Spectrum) -> Floats:
     power = spectrum.power[..., : spectrum.line_at(1.1 * LINES_HZ[-1])]
-    levels = decibels(power @ _pooling(power.shape[-1], spectrum.line_hz))
+    levels = _pooled_db(power, _pooling(power.shape[-1], spectrum.line_hz))
     return np.asarray(levels - levels.max(axis=-1, keepdims=True))
 
 
@@ -133,17 +140,17 @@ def _shape(envelope: Floats, modulation_db: Floats) -> Floats:
 
 
 @lru_cache(maxsize=16)
-def _band_weights(n_lines: int, line_hz: float) -> Floats:
-    """Lines x bands: the part of each line that lies in each band."""
+def _band_weights(n_lines: int, line_hz: float) -> csr_array:
+    """Bands x lines: the part of each line that lies in each band."""
     below = np.clip(BAND_EDGES_HZ / line_hz - np.arange(n_lines)[:, None] + 0.5, 0, 1)
-    return np.asarray(np.diff(below, axis=1), dtype=np.float32)
+    return csr_array(np.diff(below, axis=1).T, dtype=np.float32)
 
 
 @lru_cache(maxsize=64)
-def _pooling(n_lines: int, line_hz: float) -> Floats:
-    """Lines x `LINES_HZ`: interpolation where lines are sparse, averaging where dense."""
+def _pooling(n_lines: int, line_hz: float) -> csr_array:
+    """`LINES_HZ` x lines: interpolation where lines are sparse, averaging where dense."""
     reach_hz = np.maximum(np.gradient(LINES_HZ), line_hz)
     wanted_hz = np.minimum(LINES_HZ, (n_lines - 1) * line_hz)
     distance = np.abs(np.arange(n_lines)[:, None] * line_hz - wanted_hz) / reach_hz
     weights = np.maximum(1 - distance, 0)
-    return np.asarray(weights / weights.sum(axis=0), dtype=np.float32)
+    return csr_array((weights / weights.sum(axis=0)).T, dtype=np.float32)

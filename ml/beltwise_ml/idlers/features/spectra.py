@@ -15,6 +15,7 @@ ENVELOPE_SPECTRUM_HZ = np.geomspace(2.0, 1000.0, 384)
 TAPERED_SHARE = 1 / 16
 """The share of a window that is faded at each end."""
 
+_TOP_MODULATION_HZ = 1100.0
 _FLOOR_DB = -120.0
 _STEP_DB = 0.625
 _TINY_POWER = np.float32(1e-30)
@@ -65,9 +66,10 @@ def modulation_power(envelope: Floats, rate_hz: float, padding: int = 1) -> tupl
     """The mean square of a tone at each line of the envelope's spectrum, and the lines' spacing."""
     taper = fade(envelope.shape[-1], 0.25)
     taper = taper / taper.sum()
-    ripple = (envelope - (envelope @ taper)[..., None]) * (taper * np.float32(np.sqrt(2)))
+    ripple = envelope - np.vecdot(envelope, taper)[..., None]
+    ripple *= taper * np.float32(np.sqrt(2))
     size = scipy.fft.next_fast_len(padding * len(taper), real=True)
-    lines = scipy.fft.rfft(ripple, n=size)[..., : int(1.1 * 1000 * size / rate_hz) + 2]
+    lines = scipy.fft.rfft(ripple, n=size)[..., : int(_TOP_MODULATION_HZ * size / rate_hz) + 2]
     return np.square(np.abs(lines)), rate_hz / size
 
 
