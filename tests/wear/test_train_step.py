@@ -105,6 +105,15 @@ def test_figures_are_valid_svg_that_keep_a_users_text_as_text(site):
     assert "<b>$Stack$er" in texts["predictors_by_duty"]
 
 
+def test_a_register_of_widths_alone_is_enough_to_train_on(copy, monkeypatch):
+    monkeypatch.setattr(registry, "log_unless_logged", lambda _: None)
+    blanked = ", ".join(f"{name} = null" for name in (*NUMERIC[1:], "duty_group"))
+    change_marts(copy, f"update wear_model_table set {blanked}")
+    assert train.run(copy, AS_OF).summary.startswith("Trained on 15 belts")
+    assert len(stored(copy, "from wear_predictions where note is null")) == len(CONVEYORS)
+    assert len(stored(copy, "from data_issues where message like 'No modelled belt has%'")) == 6
+
+
 def test_a_conveyor_that_was_never_measured_is_predicted(site):
     predictions = query(site, "from wear_predictions order by conveyor_id")
     assert predictions["conveyor_id"].tolist() == CONVEYORS["conveyor_id"].tolist()

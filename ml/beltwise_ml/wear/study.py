@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from beltwise_ml.errors import DataError
 from beltwise_ml.wear import effects
-from beltwise_ml.wear.arrays import Floats
+from beltwise_ml.wear.arrays import Flags, Floats
 from beltwise_ml.wear.linear import LeastSquares
 from beltwise_ml.wear.model import Baseline, WearModel
 from beltwise_ml.wear.predictors import CONVEYOR, STD_ERR, TARGET, predictor_table
@@ -20,6 +20,8 @@ from beltwise_ml.wear.validation import algorithms
 from beltwise_ml.wear.validation.cross_validation import FoldResult, cross_validate, fitted_to
 from beltwise_ml.wear.validation.dataset import Dataset
 from beltwise_ml.wear.validation.summary import Evaluation, summarise
+
+_ENOUGH_TO_CALIBRATE = 20
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,9 @@ def run_study(
     ]
     results = cross_validate(data, compared, settings, advance)
     held_out = _champion_predictions(results, settings.extra_repeats, len(belts))
-    ranges = Ranges.calibrate(held_out, data.target, data.group)
+    rows = _calibration_rows(data)
+    calibration = held_out[:, rows], data.target[rows], data.group[rows]
+    ranges = Ranges.calibrate(*calibration)
     with threadpool_limits(1):
         champion = algorithms.fit_champion(data, np.arange(len(belts)), settings, settings.seed)
         forest = algorithms.paper_forest(data, settings, settings.seed).fit(data.coded, data.target)
@@ -64,23 +68,26 @@ def run_study(
         "linear": LeastSquares(data.coding.categorical).fit(data.coded, data.target),
         "random_forest": forest,
     }
+    model = WearModel(champion, data.coding, data.coded, ranges, dict(duty_groups or {}))
+    predicted = held_out.mean(axis=0)
+    margins = np.array(ranges.margins(predicted)) * _widening(model, belts)
     return Study(
         settings,
         summarise(data, results),
-        WearModel(champion, data.coding, data.coded, ranges, dict(duty_groups or {})),
-        {name: Baseline(model, data.coding) for name, model in baselines.items()},
-        coverage(held_out, data.target, data.group),
-        judge_belts(belts, held_out.mean(axis=0), ranges, settings.anomaly_std_errs),
+        model,
+        {name: Baseline(fitted, data.coding) for name, fitted in baselines.items()},
+        coverage(*calibration),
+        judge_belts(belts, predicted, margins, settings.anomaly_std_errs),
         dependence,
         effects.oob_error(data, forest.mtry_, settings),
     )
 
 
 def judge_belts(
-    belts: pd.DataFrame, predicted: Floats, ranges: Ranges, std_errs: float
+    belts: pd.DataFrame, predicted: Floats, margins: Floats, std_errs: float
 ) -> pd.DataFrame:
     """Say which belts lie outside their range by more than their measurement error explains."""
-    below, above = ranges.margins(predicted)
+    below, above = margins
     allowance = std_errs * belts[STD_ERR].astype(float).fillna(0)
     faster = belts[TARGET] - allowance > predicted + above
     slower = belts[TARGET] + allowance < predicted - below
@@ -91,6 +98,23 @@ def judge_belts(
         ratio=belts[TARGET] / np.where(predicted > 0, predicted, np.nan),
         verdict=np.select([faster, slower], ["faster", "slower"], "as_expected"),
     )
+
+
+def _calibration_rows(data: Dataset) -> Flags:
+    """The belts with no gaps, if enough conveyors have them: gaps widen a range separately."""
+    gaps = np.isnan(data.coded)
+    complete: Flags = ~gaps[:, ~gaps.all(axis=0)].any(axis=1)
+    return complete | (len(np.unique(data.group[complete])) < _ENOUGH_TO_CALIBRATE)
+
+
+def _widening(model: WearModel, belts: pd.DataFrame) -> Floats:
+    """How much wider each range is for missing predictors, which must not make an anomaly."""
+    answers = model.predict_range(belts)
+    rate, high = answers[[TARGET, "rate_p90"]].to_numpy(float).T
+    usual = model.ranges.margins(rate)[1]
+    has_gaps = answers["missing_predictors"].notna().to_numpy() & (usual > 0)
+    widening: Floats = np.divide(high - rate, usual, out=np.ones(len(belts)), where=has_gaps)
+    return widening
 
 
 def _champion_predictions(results: list[FoldResult], repeats: int, n_belts: int) -> Floats:

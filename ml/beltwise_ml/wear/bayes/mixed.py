@@ -18,9 +18,9 @@ from beltwise_ml.wear.bayes.basis import Expansion
 
 _ITERATIONS = 10
 _OUTLIER_SDS = 2.5
-# Starting variances, for a target and terms of unit variance. Each also counts as a little data,
-# which keeps every variance above zero however small the table.
-_FAMILY_VARIANCE = np.array([0.3, 0.03, 0.01, 0.05, 0.01, 0.001])
+# Starting variances, for a target and terms of unit variance, with families in the order of
+# basis.py. Each also counts as a little data, which keeps it above zero however small the table.
+_FAMILY_VARIANCE = np.array([0.3, 0.03, 0.01, 0.05, 0.003, 0.0003])
 _NOISE_VARIANCE = 0.05
 _PRIOR_WEIGHT = 0.5
 _FAMILY_WEIGHT = 1.0

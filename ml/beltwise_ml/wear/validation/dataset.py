@@ -49,7 +49,7 @@ class Dataset:
             coding.encode(predictors),
             target.to_numpy(float),
             pd.factorize(group, sort=True)[0],
-            errors.astype(float).to_numpy(float),
+            np.asarray(errors.astype(float), np.float64),
         )
 
     @property

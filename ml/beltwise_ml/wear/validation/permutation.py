@@ -41,8 +41,9 @@ class Strata:
         )
 
     def draw(self, rows: Integers, draws: int, rng: np.random.Generator) -> Integers:
-        places: Integers = rng.integers(self.size[rows], size=(draws, len(rows)))
-        return self.rows[self.start[rows] + places]
+        places = rng.integers(self.size[rows], size=(draws, len(rows)))
+        drawn: Integers = self.rows[self.start[rows] + places]
+        return drawn
 
 
 def learn_strata(data: Dataset) -> list[Strata]:
