@@ -3,7 +3,9 @@ create or replace temporary table running_checksums as
 with marks as (
     select
         conveyor_key,
-        through_utc
+        through_utc,
+        lag(through_utc, 1, '-infinity') over (partition by conveyor_key order by through_utc)
+            as after_utc
     from private.alarm_checkpoints
 ),
 
@@ -13,8 +15,11 @@ stretches as (
         max(inputs.recorded_at_utc) as recorded_at_utc,
         sum(inputs.checksum) as checksum
     from private.alarm_inputs as inputs
-    asof left join marks
-        on inputs.conveyor_key = marks.conveyor_key and inputs.recorded_at_utc > marks.through_utc
+    left join marks
+        on
+            inputs.conveyor_key = marks.conveyor_key
+            and inputs.recorded_at_utc > marks.after_utc
+            and inputs.recorded_at_utc <= marks.through_utc
     group by inputs.conveyor_key, marks.through_utc
 )
 

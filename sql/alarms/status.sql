@@ -41,12 +41,16 @@ series as (
 -- Each series' last recording, and its last one that could be assessed.
 candidates as (
     select
-        states.*,
+        states.* exclude (state, raised_at_utc),
+        -- Only on a known conveyor do running neighbours prove that the belt ran.
+        states.has_gone_quiet and states.conveyor_key != '' as may_be_seized,
+        if(may_be_seized, 'watch', states.state) as state,
+        if(may_be_seized, states.since_utc, states.raised_at_utc) as raised_at_utc,
         max(series.last_utc) over (partition by series.idler_key) as idler_last_utc,
         series.last_utc > idler_last_utc - interval 1 month as is_in_use,
         case
             when states.state = 'alarm' then 2
-            when states.state = 'watch' and is_in_use then 1
+            when (states.state = 'watch' or may_be_seized) and is_in_use then 1
             else 0
         end as concern
     from private.alarm_states as states

@@ -1,6 +1,5 @@
 -- A batch saved over another corrects it, unless it is the next in a rolling export: then the
--- rows that it has left behind stay. A batch that left the inbox and whose signals have all come
--- back under another name was renamed.
+-- rows that it has left behind stay.
 create or replace temporary table outgoing as
 with old_rows as (
     select
@@ -39,27 +38,6 @@ compared as (
         ) as is_restated
     from old_rows
     left join new_spans on old_rows.new_id = new_spans.batch_id
-),
-
-departed as (
-    select
-        batch_rows.batch_id,
-        batch_rows.rowid as row_id,
-        batch_rows.recorded_at_utc,
-        batch_rows.signal_id is null
-        or batch_rows.signal_id in (select resolved.signal_id from resolved) as has_returned
-    from raw.batch_rows
-    inner join raw.batches on batch_rows.batch_id = batches.batch_id
-    where
-        batches.is_latest
-        and not batches.in_inbox
-        and batches.batch_id not in (select versions.batch_id from versions)
-),
-
-renamed as (
-    select batch_id from departed
-    group by batch_id
-    having bool_and(coalesce(has_returned, false))
 )
 
 select
@@ -71,14 +49,7 @@ qualify
     batch_id = new_id
     or signal_id is null
     or is_restated
-    or (bool_or(is_restated) over (partition by new_id) and not is_left_behind)
-union all
-select
-    departed.batch_id,
-    departed.row_id,
-    departed.recorded_at_utc
-from departed
-semi join renamed on departed.batch_id = renamed.batch_id;
+    or (bool_or(is_restated) over (partition by new_id) and not is_left_behind);
 
 create or replace temporary table touched as
 select recorded_at_utc from outgoing
@@ -102,5 +73,5 @@ where batch_id in (
 delete from raw.batches
 where
     status != 'forgotten'
-    and (not is_latest or (not in_inbox and batch_id in (select outgoing.batch_id from outgoing)))
+    and not is_latest
     and batch_id not in (select batch_rows.batch_id from raw.batch_rows);

@@ -126,6 +126,22 @@ def test_a_replacement_ends_an_alarm_but_a_check_does_not(copy):
     assert "Replaced on 2026-04-05." in status["reason"]["Failed"]
 
 
+def test_a_roll_that_goes_quiet_while_the_belt_runs_is_put_on_watch(make_site):
+    signals = healthy(20, 4)
+    signals[15:, 0] *= 0.05
+    manifest = pd.DataFrame(
+        {"idler_id": idler, "recorded_at": day, "sample_rate_hz": RATE_HZ}
+        for day in DAYS[:20]
+        for idler in IDLERS[:4]
+    )
+    site = make_site(REGISTER)
+    Batch(manifest, np.vstack(signals, dtype="f4")).write(site.inbox / "vibration/b.parquet")
+    night(site, DAYS[19].date())
+    quiet = status_of(site).loc["Failing"]
+    assert (quiet["state"], quiet["since"]) == ("watch", DAYS[15])
+    assert "may have seized" in quiet["reason"]
+
+
 def test_new_settings_apply_to_the_whole_history(copy):
     copy.settings_file.write_text('timezone = "Australia/Perth"\n[alarms]\nlearning_readings = 15')
     night(Site(copy.root), END)

@@ -106,10 +106,12 @@ def test_a_severe_fault_cannot_hide_by_clipping():
     assert states(signals)[0][24:] == ".wAAAA"
 
 
-def test_a_roll_that_goes_quiet_while_the_belt_runs_is_watched():
-    signals = healthy(30, 4)
-    signals[20:26, 1] *= 0.05
-    assert states(signals)[1][19:] == ".--wwww...."
+def test_an_idler_that_is_only_louder_than_its_neighbours_gets_its_own_baseline():
+    signals = healthy(30, 6)
+    signals[:, 2] *= 8
+    line = states(signals)[2]
+    assert "A" not in line
+    assert line[16:] == "." * 14
 
 
 def test_a_belt_that_was_stopped_at_first_is_learnt_again_once_it_runs():

@@ -96,14 +96,14 @@ def test_a_corrected_manifest_needs_no_signals(make_site, once):
     assert_frame_equal(features(site), once)
 
 
-def test_a_batch_corrected_and_renamed_at_once_replaces_the_first(make_site, once):
-    site, right = make_site(), listing(range(4))
-    drop_folder(site, "draft", right.assign(recorded_at=right["recorded_at"] + pd.Timedelta("8h")))
+def test_the_same_signals_sent_with_later_times_do_not_displace_a_cleared_batch(make_site):
+    site, first = make_site(), listing([0])
+    drop_folder(site, "monday", first)
     ingest_vibration(site)
     shutil.rmtree(site.inbox / "vibration")
-    drop_folder(site, "final", right)
+    drop_folder(site, "tuesday", first.assign(recorded_at=listing([1])["recorded_at"]))
     ingest_vibration(site)
-    assert_frame_equal(features(site), once)
+    assert sorted(features(site)["recorded_at"].dt.day) == [1, 1, 2, 2]
 
 
 @pytest.mark.parametrize("drop", [drop_folder, drop_parquet])

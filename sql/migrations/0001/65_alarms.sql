@@ -1,9 +1,10 @@
--- Recordings, with the day on which their idler was last replaced.
+-- Recordings, with the day on which their idler was last replaced. An asof join would sort them.
 create view private.alarm_inputs as
 with replacements as (
     select
         idler_key,
-        date as replaced_on
+        date as replaced_on,
+        lead(date, 1, 'infinity') over (partition by idler_key order by date) as next_replaced_on
     from raw.current_inspections
     where action = 'replaced'
 )
@@ -16,10 +17,11 @@ select
         recordings.rpm, recordings.bearing, recordings.failure_mode, replacements.replaced_on
     ) as checksum
 from private.recordings
-asof left join replacements
+left join replacements
     on
         recordings.idler_key = replacements.idler_key
-        and recordings.recorded_at::date >= replacements.replaced_on;
+        and recordings.recorded_at::date >= replacements.replaced_on
+        and recordings.recorded_at::date < replacements.next_replaced_on;
 
 -- One row per recording up to the as-of date.
 create table private.alarm_states (
@@ -34,6 +36,7 @@ create table private.alarm_states (
     since_utc timestamp not null,
     raised_at_utc timestamp,
     reason varchar not null,
+    has_gone_quiet boolean not null,
     rise_db float,
     defect varchar
 );

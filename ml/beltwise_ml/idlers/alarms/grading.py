@@ -86,14 +86,15 @@ def grade_against_neighbours(reading: Record, peers: Record, rules: Rules, verdi
     kurtosis_db = _lead_db(reading, peers, KURTOSIS)
     is_tonal = _lead_db(reading, peers, TONE) >= _LEAST_TONE_RISE_DB
     is_spiky, is_loud = kurtosis_db >= rules.large_rise_db / 2, level_db >= rules.large_rise_db
-    far_out_db = level_db if peers.is_fresh and level_db >= 5 * peers.scatter[level] else 0.0
-    n_signs = is_tonal + is_spiky + is_loud
-    if n_signs == 3:
+    is_very_spiky = kurtosis_db >= rules.large_rise_db
+    is_far_out = peers.is_fresh and level_db >= max(5 * peers.scatter[level], rules.severe_rise_db)
+    if is_tonal and is_spiky and is_loud:
         verdict.grade = Grade.PLAIN.value
-    elif (n_signs == 2 and is_spiky) or max(far_out_db, kurtosis_db * 2) >= rules.severe_rise_db:
+    elif is_very_spiky or (is_spiky and (is_tonal or is_loud)) or (is_tonal and is_far_out):
         verdict.grade = Grade.DOUBTFUL.value
-    elif n_signs == 2 or far_out_db >= 1.5 * rules.large_rise_db:
-        verdict.grade = Grade.DOUBTFUL.value if far_out_db and is_tonal else Grade.RAISED.value
+    elif is_far_out or (is_tonal and is_loud):
+        # Loudness alone may be the frame or the sensor's mounting.
+        verdict.grade = Grade.RAISED.value
     else:
         return
     verdict.cause, verdict.is_tonal = Cause.OVER_NEIGHBOURS.value, is_tonal
@@ -169,9 +170,12 @@ def _levels(
 
 @compiled
 def _rise_db(series: Record, reading: Record, company: Record, k: int) -> float:
-    """The idler's rise beyond its neighbours'. Their fall is not its rise."""
-    is_trusted = k < KURTOSIS or company.count > 1
-    common_db = max(shift_db(series, company, k), 0.0) if is_trusted else 0.0
+    """The idler's rise beyond its neighbours'."""
+    common_db = shift_db(series, company, k) if k < KURTOSIS or company.count > 1 else 0.0
+    if common_db < 0:
+        # Their fall counts only if it has been seen to follow them, which a return idler may not.
+        follows = company.is_fresh and series.swing[k] > 2 * series.noise[k]
+        common_db *= (1 - _UNEQUAL_SHARE) if follows else 0.0
     return float(own_rise_db(series, reading, k) - common_db)
 
 

@@ -14,6 +14,9 @@ _TOWARD_WATCH = np.array([0, 10, 10, 20, 30])
 @compiled
 def next_state(series: Record, rules: Rules, verdict: Record) -> int:
     is_fast = verdict.grade == Grade.SEVERE.value and series.grades[0] >= Grade.PLAIN.value
+    # Two doubtful recordings that a plain one bears out were no lumps of ore.
+    were_doubtful = min(series.grades[0], series.grades[1]) >= Grade.DOUBTFUL.value
+    is_fast |= verdict.grade >= Grade.PLAIN.value and were_doubtful and rules.persistence <= 3
     for age in range(rules.window - 1, 0, -1):
         series.grades[age] = series.grades[age - 1]
     series.grades[0] = verdict.grade

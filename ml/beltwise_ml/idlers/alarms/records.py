@@ -45,9 +45,10 @@ class Cause(IntEnum):
     OVER_BASELINE = 1
     OVER_NEIGHBOURS = 2
     CLEARING = 3
-    GONE_QUIET = 4
-    CHANGEOVER = 5
-    STOPPED = 6
+    CHANGEOVER = 4
+    STOPPED = 5
+    """This and the causes after it leave a recording not assessed."""
+    GONE_QUIET = 6
     FLAT = 7
     CLIPPED = 8
     REPEATED = 9

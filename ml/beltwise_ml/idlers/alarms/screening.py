@@ -43,12 +43,11 @@ def _is_stopped(series: Record, reading: Record, rules: Rules) -> bool:
     if reading.rpm == 0 or reading.rpm < _STOPPED_SHARE_OF_SPEED * series.usual_rpm:
         return True
     # Someone who labels a recording saw it run, and a clear tone is a turning roll.
-    if reading.is_labelled:
+    is_new = series.n_learnt < rules.learning_readings
+    if reading.is_labelled or (is_new and reading.values[TONE] >= _PLAIN_TONE_DB):
         return False
     if math.isnan(reading.rpm) and 10 ** (reading.values[RMS] / 20) < rules.stopped_rms_g:
         return True
-    if series.n_learnt < rules.learning_readings and reading.values[TONE] >= _PLAIN_TONE_DB:
-        return False
     usual_db = min(series.baseline[RMS], series.trend[RMS]) + series.usual_common[RMS]
     has_dropped = usual_db - reading.values[RMS] >= rules.stopped_drop_db
     return bool(has_dropped and series.n_learnt >= _FEWEST_TO_SEE_A_DROP)

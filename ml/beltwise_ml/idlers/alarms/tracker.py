@@ -128,7 +128,7 @@ def _admit(series: Record, reading: Record, recent: Records, rules: Rules, verdi
 def _judge(
     series: Record, reading: Record, company: Record, peers: Record, rules: Rules, verdict: Record
 ) -> None:
-    _notice_quiet(series, reading, company, rules, verdict)
+    _notice_quiet(series, company, rules, verdict)
     if verdict.cause >= Cause.STOPPED.value:
         if not series.is_unassessed:
             series.is_unassessed, series.unassessed_since_s = True, reading.time_s
@@ -152,7 +152,7 @@ def _assess(
         grading.grade_against_neighbours(reading, peers, rules, verdict)
     state = persistence.next_state(series, rules, verdict)
     is_calm = verdict.grade <= Grade.RAISED.value
-    # Standing out from its neighbours is no reason for an idler never to get a baseline.
+    # While learning, a watch does not stop it: a loud but sound idler must get a baseline too.
     if not reading.is_known_fault and (is_calm if is_learning else state == State.NORMAL.value):
         baseline.learn(series, reading, company, is_calm, rules)
     if is_learning and state == State.NORMAL.value:
@@ -161,9 +161,7 @@ def _assess(
 
 
 @compiled
-def _notice_quiet(
-    series: Record, reading: Record, company: Record, rules: Rules, verdict: Record
-) -> None:
+def _notice_quiet(series: Record, company: Record, rules: Rules, verdict: Record) -> None:
     """A roll that stays still while the belt runs over it may have seized."""
     if verdict.cause != Cause.STOPPED.value:
         series.n_quiet = 0
@@ -173,7 +171,6 @@ def _notice_quiet(
     series.n_quiet = series.n_quiet + 1 if others_run else 0
     if series.n_quiet >= rules.persistence:
         verdict.cause = Cause.GONE_QUIET.value
-        persistence.enter(series, max(series.state, State.WATCH.value), reading.time_s)
 
 
 _track = _compile_track(int(RULES_DIGEST[:8], 16))

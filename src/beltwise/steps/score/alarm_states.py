@@ -11,11 +11,11 @@ import pyarrow.compute as pc
 from beltwise.warehouse.store import Connection, append_rows, read_sql
 from beltwise_ml.idlers.alarms import reasons
 from beltwise_ml.idlers.alarms.indicators import FEATURES, to_readings
-from beltwise_ml.idlers.alarms.records import Records, State
+from beltwise_ml.idlers.alarms.records import Cause, Records, State
 from beltwise_ml.idlers.alarms.settings import AlarmSettings
 from beltwise_ml.idlers.alarms.tracker import RULES_DIGEST, Memory, track
 
-_ROWS_AT_ONCE = 200_000
+_ROWS_AT_ONCE = 100_000
 _KEPT = ("recording_id", "conveyor_key", "idler_key", "series_id", "recorded_at_utc", "recorded_at")
 _EVIDENCE = (
     *("sample_rate_hz", "n_samples", "tone_hz", "tone_db"),
@@ -103,6 +103,7 @@ def _states(rows: pa.Table, verdicts: Records, settings: AlarmSettings) -> pa.Ta
             "raised_at_utc": pa.array(
                 verdicts["raised_s"].astype("datetime64[s]"), mask=~is_concern
             ),
+            "has_gone_quiet": verdicts["cause"] == Cause.GONE_QUIET,
             "rise_db": pa.array(verdicts["rise_db"], mask=~is_finding),
             "reason": pa.array(texts, pa.string()),
             "defect": pa.array(defects, pa.string()),

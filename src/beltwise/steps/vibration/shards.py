@@ -86,7 +86,7 @@ def commit_shards(site: Site, store: Connection) -> int:
     paths = sorted(_folder(site).glob("*.parquet"))
     with transaction(store):
         n_rows = sum(_insert(store, path) for path in paths)
-    for path in paths:
+    for path in [*paths, *_folder(site).glob(".*.draft")]:
         path.unlink(missing_ok=True)
     return n_rows
 
