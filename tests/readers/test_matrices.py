@@ -79,6 +79,18 @@ LAYOUTS = {
         [DAYS[0], 17],
     ],
     "bottom cover below": [*LABELS, *ACROSS, ["Bottom cover"], *matrix(readings=[[5] * 3] * 3)],
+    "wear beside each date": [
+        *LABELS,
+        ["Position", *(day for day in DAYS for _ in range(2))],
+        ["", *["Thickness", "Wear"] * 3],
+        *([row[0], *(x for reading in row[1:] for x in (reading, 1))] for row in ACROSS[1:]),
+    ],
+    "wear over a summary": [
+        *LABELS,
+        ["", "Thickness (mm)", "", "", "Wear (mm)"],
+        [*ACROSS[0], "Total"],
+        *([*row, 1] for row in ACROSS[1:]),
+    ],
     "dates as serials": [*LABELS, *matrix(days=[45306, 45426, 45573])],
     "serials down": [*LABELS, *turned(matrix(days=[45306, 45426, 45573]))],
     "units in labels": [*LABELS, *turned(matrix(positions=["450 mm", "90cm", "1.35 m"]))],

@@ -164,9 +164,8 @@ class _Conversion:
         for name, converted in columns.items():
             faults = converted.faults
             if converted.values.null_count and self.kind.column(name).required:
-                faults = (
-                    dict.fromkeys(np.flatnonzero(is_null(converted.values)).tolist(), "") | faults
-                )
+                missing = np.flatnonzero(is_null(converted.values)).tolist()
+                faults = dict.fromkeys(missing, "") | faults
             first = {row: (name, why) for row, why in faults.items() if keep[row]} | first
         for row, (name, why) in sorted(first.items()):
             source = self.records.sources[name]

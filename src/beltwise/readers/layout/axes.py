@@ -56,6 +56,11 @@ class Head:
     def down(self) -> str:
         return POSITION if self.across == DATE else DATE
 
+    @property
+    def last_index(self) -> int:
+        """The column of its last date or position."""
+        return next(i for i in reversed(self.span) if is_on_axis(self.row.at(i), self.across))
+
 
 @lru_cache(maxsize=1 << 12)
 def is_date(cell: Cell) -> bool:

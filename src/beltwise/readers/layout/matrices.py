@@ -69,7 +69,7 @@ class Matrix:
 
     @cached_property
     def records(self) -> Records:
-        head, columns = self.head, self._reading_columns()
+        head, (columns, meaning) = self.head, self._by_subheadings(self._reading_columns())
         rows = [row for row in self.stretch.rows if self._holds_readings(row, columns)]
         grid = np.empty((len(rows), len(columns)), dtype=object)
         for number, row in enumerate(rows):
@@ -90,7 +90,7 @@ class Matrix:
             lambda n: (head.row.line, int(indices[n])),
         )
         sources[_READING] = Source(
-            Meaning(THICKNESS.column(_READING), factor=self._factor_under_head(columns)),
+            meaning,
             grid[down, along].tolist(),
             lambda n: (int(lines[n]), int(indices[n])),
         )
@@ -156,9 +156,8 @@ class Matrix:
         if row.fault:
             raise RefusedFile(f"{self.sheet.locate(row.line)}: {row.fault}")
         if is_on_axis(heading, self.head.down):
-            if self.sheet.name is None and any(
-                map(is_value, row.cells[len(self.head.row.cells) :])
-            ):
+            surplus = row.cells[len(self.head.row.cells) :]
+            if self.sheet.name is None and any(map(is_value, surplus)):
                 raise RefusedFile(
                     f"{self.sheet.locate(row.line)}: the row has more numbers than line "
                     f"{self.head.row.line} has headings; is a decimal comma taken for a separator?"
@@ -169,13 +168,21 @@ class Matrix:
             return False
         return _looks_measured(row.pick(columns), heading)
 
-    def _factor_under_head(self, columns: list[int]) -> float | None:
-        """That of a row of units between the head and the readings."""
-        row = self.under_head
+    def _by_subheadings(self, columns: list[int]) -> tuple[list[int], Meaning]:
+        """Heed a row under the head that gives units, or `Thickness | Wear` for each date."""
+        row, plain = self.under_head, Meaning(THICKNESS.column(_READING))
         if is_on_axis(row.at(self.head.anchor), self.head.down):
-            return None
+            return columns, plain
+        meanings = {index: self.vocabulary.meaning(row.at(index)) for index in columns}
+        named = [m for m in meanings.values() if m and m.column is plain.column and not m.problem]
+        if best := min(named, key=lambda meaning: meaning.rank, default=None):
+            kept = [i for i in columns if meanings[i] == best or not text_of(row.at(i))]
+            beside_wear = any(meaning.measure == "wear" for meaning in named)
+            return kept, replace(best, measure=best.measure or ("cover" if beside_wear else None))
         units = {spelling_key(text_of(cell)) for cell in row.pick(columns)} - {""}
-        return MILLIMETRES.get(units.pop()) if len(units) == 1 else None
+        return columns, replace(
+            plain, factor=MILLIMETRES.get(units.pop()) if len(units) == 1 else None
+        )
 
     def _meaning(self, name: str) -> Meaning:
         """A column, with any unit or date order that the corner or a caption gives it."""
@@ -184,7 +191,7 @@ class Matrix:
         meaning = self.vocabulary.meaning(under_corner)
         if meaning and meaning.column is plain.column and meaning.factor and not meaning.problem:
             return meaning
-        for text in (head.corner, *head.row.cells[: head.span.start], *self.around.captions):
+        for text in (head.corner, *head.row.cells[: head.span.start], *self.around.captions[::-1]):
             meaning = self.vocabulary.meaning(text)
             if meaning and meaning.column is plain.column:
                 if meaning.problem:

@@ -40,12 +40,9 @@ class SheetLayout:
         """How well the sheet suits its kind, to compare with other kinds."""
         if self._first is None:
             return 0
-        header = self._first.header
-        return (
-            len(THICKNESS.required)
-            if self._first.heads
-            else len(header.fields) - len(header.missing)
-        )
+        if self._first.heads:
+            return len(THICKNESS.required)
+        return len(self._first.header.fields) - len(self._first.header.missing)
 
     def as_cover(self) -> Surroundings:
         """What a sheet without a table says of the others."""
@@ -83,9 +80,8 @@ class SheetLayout:
                 number, earlier, in_table = number + len(header.rows), None, True
                 continue
             heads = self._heads(rows, number, earlier)
-            if heads and (
-                not in_table or self.vocabulary.meaning(rows[number].at(heads[0].anchor))
-            ):
+            corner = rows[number].at(heads[0].anchor) if heads else ""
+            if heads and (not in_table or self.vocabulary.meaning(corner)):
                 yield Start(number, header_of(rows[number], self.vocabulary), heads)
                 earlier, in_table = heads[0], False
             number += 1
@@ -137,7 +133,8 @@ class SheetLayout:
             for stretch in stretches:
                 lead = [*above, *stretch.before]
                 for head, span in _side_by_side(start.heads):
-                    earlier = self._surroundings(lead, start.wanted, span).over(earlier)
+                    own = lead if head is None else [self._but_summaries(r, head) for r in lead]
+                    earlier = self._surroundings(own, start.wanted, span).over(earlier)
                     around = self._required_labels(start, earlier)
                     if head is None:
                         yield Table(self.sheet, start.header, around, stretch.rows)
@@ -147,6 +144,12 @@ class SheetLayout:
                             self.sheet, head, body[0], stretch, around, self.vocabulary, title
                         )
                 above = stretch.after if stretch is stretches[-1] else []
+
+    def _but_summaries(self, row: Row, head: Head) -> Row:
+        """`Wear (mm)` over a column to the right of the readings says nothing of them."""
+        stop = head.last_index + 1
+        right = ["" if self.vocabulary.name(c) == "thickness_mm" else c for c in row.cells[stop:]]
+        return replace(row, cells=[*row.cells[:stop], *right]) if right else row
 
     def _title(self, rows: Sequence[Row], span: range | None) -> str:
         return " ".join(self._surroundings(rows, [], span).captions)
