@@ -85,9 +85,9 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def wait_for(condition, what, timeout_s=300):
+def wait_for(condition, what, timeout_s=300, pause_s=2):
     deadline = time.monotonic() + timeout_s
     while not (value := condition()):
         assert time.monotonic() < deadline, f"Gave up waiting for {what}."
-        time.sleep(0.1)
+        time.sleep(pause_s)
     return value

@@ -115,4 +115,5 @@ def test_email_keeps_users_text_as_text(make_site, set_step, monkeypatch):
 
     [message] = received
     assert message["Bcc"] is None
-    assert "&lt;b&gt;F7&lt;/b&gt;" in message.get_body(("html",)).get_content()
+    assert message.get_content_type() == "text/plain"
+    assert "<b>F7</b>: Loud." in message.get_content()

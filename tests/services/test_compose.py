@@ -58,7 +58,7 @@ def test_two_workers_give_one_machines_tables_though_one_is_killed(demo_site, tm
             running = [t for t in api.tasks() if t["state"] == "running" and t["map_index"] >= 0]
             return any(task["pid"] in pids for task in running)
 
-        wait_for(doomed_is_extracting, "the second worker to take a shard")
+        wait_for(doomed_is_extracting, "the second worker to take a shard", pause_s=0.1)
         for process in [doomed, *doomed.children(recursive=True)]:
             process.kill()
 

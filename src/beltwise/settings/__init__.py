@@ -9,11 +9,12 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from pydantic import Field, ValidationError, field_validator
 from pydantic_core import ErrorDetails
 
-from beltwise.errors import UsageError
+from beltwise.errors import RefusedFile, UsageError
 from beltwise.settings.operations import NotifySettings, ScheduleSettings, TrackingSettings
 from beltwise.settings.reading import ReadingSettings
 from beltwise.settings.vibration import VibrationSettings
 from beltwise.settings.wear_rates import WearRateSettings
+from beltwise.text import open_text
 from beltwise_ml.idlers.alarms.settings import AlarmSettings
 from beltwise_ml.idlers.settings import IdlerSettings
 from beltwise_ml.life.settings import ForecastSettings
@@ -61,14 +62,9 @@ def load_settings(path: Path) -> Settings:
     """Read site.toml, or give the defaults where there is none."""
     if not path.exists():
         return Settings()
-    from charset_normalizer import from_bytes
-
-    text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if text is None:
-        raise UsageError(f"{path} is not a text file.")
     try:
-        return Settings.model_validate(tomllib.loads(str(text)))
-    except tomllib.TOMLDecodeError as error:
+        return Settings.model_validate(tomllib.loads(open_text(path.read_bytes()).read()))
+    except (RefusedFile, tomllib.TOMLDecodeError) as error:
         raise UsageError(f"{path}: {error}") from None
     except ValidationError as error:
         raise UsageError("\n".join(f"{path}: {_explain(e)}" for e in error.errors())) from None

@@ -17,8 +17,8 @@ from pyarrow import csv as arrow_csv
 
 from beltwise.errors import RefusedFile
 from beltwise.readers.sheets import Block, Integers, Row, Sheet
-from beltwise.readers.text import text_opener
 from beltwise.readers.values.distinct import matching
+from beltwise.text import text_opener
 
 BLOCK_CHARACTERS = 1 << 23
 _LONGEST_LINE = 100_000

@@ -9,9 +9,9 @@ from beltwise.errors import RefusedFile
 from beltwise.readers.formats.delimited import DelimitedText
 from beltwise.readers.formats.workbooks import open_workbook
 from beltwise.readers.sheets import Sheet
-from beltwise.readers.text import NOT_TEXT
 from beltwise.readers.vocabulary import Vocabulary
 from beltwise.settings import Settings
+from beltwise.text import NOT_TEXT
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _NOT_TABLES = {

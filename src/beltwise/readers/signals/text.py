@@ -16,7 +16,7 @@ from beltwise.readers.signals.channels import (
     channels_of_array,
     with_time_axis,
 )
-from beltwise.readers.text import open_text
+from beltwise.text import open_text
 
 _HEAD_LINES = 200
 _UNIT_IN_HEADER = re.compile(r"(.*?)\s*[(\[](.+)[)\]]")
