@@ -32,6 +32,8 @@ _LEAST_TONE_DB = 15.0
 _LEAST_TONE_RISE_DB = 4.0
 _TONE_SCATTER_SHARE = 0.6
 _CLEAR_SHARE = 0.7
+# The longest that one knock rings, as a share of a recording.
+_KNOCK_SHARE = 0.08
 
 
 class Impacts(NamedTuple):
@@ -105,8 +107,7 @@ def grade_against_neighbours(reading: Record, peers: Record, rules: Rules, verdi
 def _grade(impacts: Impacts, levels: Levels, company: Record, rules: Rules) -> int:
     level_db, is_spiky = levels.highest_db, impacts.kurtosis_db > 0
     if is_spiky and not impacts.is_tonal:
-        # What is left once a single knock of this kurtosis is taken out.
-        level_db = min(level_db, levels.rms_db - impacts.kurtosis_db / 2)
+        level_db = min(level_db, levels.rms_db - _one_knock_db(impacts.kurtosis_db))
     if level_db >= rules.severe_rise_db:
         return Grade.SEVERE.value
     is_backed_tone = impacts.is_very_tonal or (impacts.is_tonal and (level_db > 0 or is_spiky))
@@ -118,6 +119,13 @@ def _grade(impacts: Impacts, levels: Levels, company: Record, rules: Rules) -> i
     if is_knocking or (is_raised and levels.is_reshaped and is_outvoted):
         return Grade.DOUBTFUL.value
     return Grade.RAISED.value if is_raised or impacts.is_tonal or is_spiky else Grade.CALM.value
+
+
+@compiled
+def _one_knock_db(kurtosis_db: float) -> float:
+    """The most that a single knock can add to the RMS while raising kurtosis by only this much."""
+    share_of_power = math.sqrt(_KNOCK_SHARE * (10 ** (kurtosis_db / 20) - 1))
+    return min(-10 * math.log10(max(1 - share_of_power, 1e-3)), kurtosis_db / 2)
 
 
 @compiled
