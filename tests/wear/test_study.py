@@ -27,6 +27,7 @@ TYPICAL = pd.DataFrame(
 def study():
     belts = BELTS.copy()
     belts.loc[[10, 50], TARGET] *= [2, 0.4]
+    belts.loc[100, ["belt_length_m", "load_frequency_hz"]] = np.nan
     return run_study(belts, QUICK, {"Car dumper": "Transfer"})
 
 
@@ -40,7 +41,11 @@ def width(row):
     return (row["rate_p90"] - row["rate_p10"]) / row["rate_mm_per_mt"]
 
 
-def test_ranges_hold_four_in_five_new_belts_whether_slow_or_fast(study):
+def test_ranges_hold_four_in_five_new_belts_whether_slow_or_fast():
+    # The large errors of belts with no length must not widen the ranges of complete ones.
+    belts = fleet(300)
+    belts.loc[belts.index % 5 == 0, ["belt_length_m", "load_frequency_hz"]] = np.nan
+    study = run_study(belts, QUICK)
     new = fleet(1500, seed=1)
     ranges = study.model.predict_range(new)
     inside = new[TARGET].between(ranges["rate_p10"], ranges["rate_p90"])
@@ -116,9 +121,17 @@ def test_planted_anomalies_are_found(study):
     assert (study.held_out["verdict"] == "as_expected").mean() > 0.75
 
 
+def test_a_belt_with_no_length_is_judged_against_a_wider_range(study):
+    held_out = study.held_out
+    spread = (held_out["predicted_p90"] - held_out["predicted_p10"]) / held_out[
+        "predicted_mm_per_mt"
+    ]
+    assert spread[100] > 2 * spread.median()
+
+
 def test_measurement_error_can_explain_a_belt_outside_its_range():
     belts = BELTS[:4].assign(rate_mm_per_mt=[1.5, 1.5, 0.5, 0.5], std_err=[0.1, 0.2, 0.1, 0.2])
-    judged = judge_belts(belts, np.ones(4), Ranges(knee=0, below=0.2, above=0.2), std_errs=2)
+    judged = judge_belts(belts, np.ones(4), np.full((2, 4), 0.2), std_errs=2)
     assert judged["verdict"].tolist() == ["faster", "as_expected", "slower", "as_expected"]
 
 

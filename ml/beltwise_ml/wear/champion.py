@@ -14,6 +14,7 @@ from sklearn.base import BaseEstimator, RegressorMixin, clone
 
 from beltwise_ml.wear.arrays import Floats, Integers
 from beltwise_ml.wear.bayes.estimator import BayesianRegression, tamed
+from beltwise_ml.wear.coding import rows_to_judge_on
 from beltwise_ml.wear.forest.estimator import RandomForest
 from beltwise_ml.wear.forest.tuning import TunedForest
 
@@ -62,7 +63,8 @@ class Champion(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             self.candidates_["log_linear_forest"] = corrected
         held_out += [model.held_out_ for model in list(self.candidates_.values())[1:]]
         rng = np.random.default_rng(self.forest.random_state)
-        weights = stacking_weights(np.column_stack(held_out), y, group, rng)
+        rows = rows_to_judge_on(X, group)
+        weights = stacking_weights(np.column_stack(held_out)[rows], y[rows], group[rows], rng)
         self.weights_ = dict(zip(self.candidates_, weights.tolist(), strict=True))
         return self
 

@@ -11,10 +11,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from beltwise_ml.wear.arrays import Floats
+from beltwise_ml.wear.arrays import Flags, Floats, Integers
 
 # Bounds the width of a design matrix when a category has nearly as many levels as rows.
 MAX_INDICATORS = 50
+_ENOUGH_COMPLETE_GROUPS = 20
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,13 @@ class Coding:
 def known(column: Floats) -> Floats:
     values: Floats = column[~np.isnan(column)]
     return values
+
+
+def rows_to_judge_on(coded: Floats, group: Integers) -> Flags:
+    """The rows with no gaps, if enough groups have them. Errors due to gaps drown the rest."""
+    gaps = np.isnan(coded)
+    complete: Flags = (gaps & ~gaps.all(axis=0)).sum(axis=1) == 0
+    return complete | (len(np.unique(group[complete])) < _ENOUGH_COMPLETE_GROUPS)
 
 
 def medians(coded: Floats) -> Floats:

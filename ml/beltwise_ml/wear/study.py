@@ -10,7 +10,8 @@ from threadpoolctl import threadpool_limits
 
 from beltwise_ml.errors import DataError
 from beltwise_ml.wear import effects
-from beltwise_ml.wear.arrays import Flags, Floats
+from beltwise_ml.wear.arrays import Floats
+from beltwise_ml.wear.coding import rows_to_judge_on
 from beltwise_ml.wear.linear import LeastSquares
 from beltwise_ml.wear.model import Baseline, WearModel
 from beltwise_ml.wear.predictors import CONVEYOR, STD_ERR, TARGET, predictor_table
@@ -20,8 +21,6 @@ from beltwise_ml.wear.validation import algorithms
 from beltwise_ml.wear.validation.cross_validation import FoldResult, cross_validate, fitted_to
 from beltwise_ml.wear.validation.dataset import Dataset
 from beltwise_ml.wear.validation.summary import Evaluation, summarise
-
-_ENOUGH_TO_CALIBRATE = 20
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ def run_study(
     ]
     results = cross_validate(data, compared, settings, advance)
     held_out = _champion_predictions(results, settings.extra_repeats, len(belts))
-    rows = _calibration_rows(data)
+    rows = rows_to_judge_on(data.coded, data.group)
     calibration = held_out[:, rows], data.target[rows], data.group[rows]
     ranges = Ranges.calibrate(*calibration)
     with threadpool_limits(1):
@@ -98,13 +97,6 @@ def judge_belts(
         ratio=belts[TARGET] / np.where(predicted > 0, predicted, np.nan),
         verdict=np.select([faster, slower], ["faster", "slower"], "as_expected"),
     )
-
-
-def _calibration_rows(data: Dataset) -> Flags:
-    """The belts with no gaps, if enough conveyors have them: gaps widen a range separately."""
-    gaps = np.isnan(data.coded)
-    complete: Flags = ~gaps[:, ~gaps.all(axis=0)].any(axis=1)
-    return complete | (len(np.unique(data.group[complete])) < _ENOUGH_TO_CALIBRATE)
 
 
 def _widening(model: WearModel, belts: pd.DataFrame) -> Floats:

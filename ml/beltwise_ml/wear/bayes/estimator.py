@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 
-from beltwise_ml.wear.arrays import Floats
+from beltwise_ml.wear.arrays import Flags, Floats
 from beltwise_ml.wear.bayes.basis import Basis, Expansion
 from beltwise_ml.wear.bayes.mixed import fit_mixed
 
@@ -69,11 +69,14 @@ class BayesianRegression(RegressorMixin, BaseEstimator):  # type: ignore[misc]
                 size = (np.bincount(group, size) / np.bincount(group))[group]
                 spread = np.sqrt(0.5 + 0.5 * (size / size.mean()) ** 2)
         scaled = replace(basis, columns=design / spread[:, None])
-        self.fit_ = fit_mixed(scaled, target / spread, group, (error / spread / self.unit_) ** 2)
+        unknown = _gap_variance(design, np.isnan(basis.columns), target)
+        variance = ((error / self.unit_) ** 2 + unknown) / spread**2
+        self.fit_ = fit_mixed(scaled, target / spread, group, variance)
 
         held_out = np.vecdot(design, self.fit_.weights_without[group])
         self.held_out_link_ = self.offset_ + self.unit_ * held_out
-        self.smearing_ = _smearing(self.target_link_ - self.held_out_link_) if self.log_scale else 1
+        errors = (self.target_link_ - self.held_out_link_)[unknown <= np.median(unknown)]
+        self.smearing_ = _smearing(errors) if self.log_scale else 1
         self.held_out_ = self.from_link(self.held_out_link_)
         return self
 
@@ -113,13 +116,22 @@ def _log(rates: Floats) -> Floats:
     return logs
 
 
+def _rough_weights(design: Floats, centred: Floats) -> Floats:
+    ridge = design.T @ design + 10 * np.eye(design.shape[1])
+    return np.asarray(np.linalg.solve(ridge, centred @ design), np.float64)
+
+
 def _rough_size(design: Floats, rates: Floats) -> Floats:
     logs = _log(rates)
-    ridge = design.T @ design + 10 * np.eye(design.shape[1])
-    size: Floats = np.exp(
-        logs.mean() + design @ np.linalg.solve(ridge, (logs - logs.mean()) @ design)
-    )
+    size: Floats = np.exp(logs.mean() + design @ _rough_weights(design, logs - logs.mean()))
     return size
+
+
+def _gap_variance(design: Floats, gaps: Flags, target: Floats) -> Floats:
+    """How much the terms that each row lacks vary, so that it counts for that much less."""
+    lacking, columns = gaps * _rough_weights(design, target)[1:], design[:, 1:]
+    variance: Floats = np.vecdot(lacking @ (columns.T @ columns), lacking) / len(design)
+    return variance
 
 
 def tamed(errors: Floats) -> Floats:
