@@ -1,6 +1,5 @@
 """Read archived files, on several cores when there are enough of them to pay for it."""
 
-import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -34,11 +33,12 @@ def read_versions(
         min(cpu_count(), _MAX_WORKERS),
         return_as="generator",
         batch_size=50,
+        # All queued at once, so that the workers never wait on this process's large files.
+        pre_dispatch="all",
         max_nbytes=None,
-        idle_worker_timeout=1,
+        idle_worker_timeout=20,
     )
-    with warnings.catch_warnings(action="ignore"):
-        pooled = pool(delayed(_read)(version, archive, settings) for version in small)
+    pooled = pool(delayed(_read)(version, archive, settings) for version in small)
     large = [version for version in versions if version.size_bytes >= _SMALL_FILE_BYTES]
     yield from (_read(version, archive, settings) for version in large)
     yield from pooled
