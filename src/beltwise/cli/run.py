@@ -10,7 +10,6 @@ from beltwise.cli.status import print_attention, step_line
 from beltwise.pipeline.graph import STEP_BY_NAME
 from beltwise.pipeline.replay import site_for
 from beltwise.pipeline.runner import Run, run_steps
-from beltwise.readers import check_column_mapping
 from beltwise.site import Site
 from beltwise.warehouse.published import open_published
 from beltwise.warehouse.run_log import StepRecord
@@ -40,8 +39,6 @@ def run(args: argparse.Namespace) -> int:
 
 def run_site(site: Site, as_of: date, steps: Collection[str]) -> int:
     """Run, print each step and the closing summary, and return the exit status."""
-    # A wrong [columns] table is a fault in the settings, not a step that failed.
-    check_column_mapping(site.settings)
     site = site_for(site, as_of)
     if site.replay_of:
         print(f"A later date is already published, so this run writes to {site.output}.")

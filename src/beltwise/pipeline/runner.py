@@ -15,6 +15,7 @@ from beltwise.pipeline.lock import hold_site
 from beltwise.pipeline.notify import notify, notify_crash
 from beltwise.pipeline.publishing import publish, publish_run_log
 from beltwise.pipeline.replay import start_replay
+from beltwise.readers import check_column_mapping
 from beltwise.site import Site
 from beltwise.steps.result import StepResult
 from beltwise.tracking.location import follow_moved_site
@@ -33,6 +34,8 @@ def run_steps(
     run: Run, names: Collection[str], on_step: Callable[[StepRecord], None]
 ) -> list[StepRecord]:
     """Run the named steps in the graph's order, and publish whatever ran."""
+    # A wrong [columns] table is a fault in the settings, not a step that failed.
+    check_column_mapping(run.site.settings)
     records = []
     with reporting_failure(run), hold_site(run.site, "beltwise run"):
         for step in STEPS:
