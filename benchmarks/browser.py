@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from playwright.sync_api import Browser, sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+PATIENCE_MS = 180_000
+"""A busy machine can outlast Playwright's 30 seconds."""
 _FLAGS = ("gpu", "quic", "background-networking", "component-update", "sync")
 
 

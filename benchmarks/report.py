@@ -18,7 +18,7 @@ import duckdb
 from beltwise.report.folder import conveyor_page
 from beltwise.site import Site
 from beltwise.steps import report
-from benchmarks.browser import CHROMIUM, open_browser
+from benchmarks.browser import CHROMIUM, PATIENCE_MS, open_browser
 from benchmarks.figure import Figure
 from benchmarks.process import BELTWISE, time_process
 
@@ -107,6 +107,7 @@ def _opening_times(site: Site, size: str) -> Iterator[Figure]:
 
         def open_page(file: str) -> None:
             with browser.new_page(viewport={"width": 1366, "height": 768}) as tab:
+                tab.set_default_timeout(PATIENCE_MS)
                 tab.goto((site.reports / file).as_uri())
                 tab.wait_for_function(_DRAWN)
 

@@ -3,7 +3,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from beltwise.report.folder import conveyor_page
-from benchmarks.browser import CHROMIUM, open_browser
+from benchmarks.browser import CHROMIUM, PATIENCE_MS, open_browser
 from tests.report.planted import MARKUP
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")
@@ -42,6 +42,7 @@ def browser():
 def visit(browser, awkward):
     faults = []
     tab = browser.new_page(viewport={"width": 390, "height": 800})
+    tab.set_default_timeout(PATIENCE_MS)
     tab.on("pageerror", lambda error: faults.append(error))
     tab.on("requestfailed", lambda request: faults.append(request.url))
     tab.on("request", lambda r: r.url.startswith(("file:", "data:")) or faults.append(r.url))
