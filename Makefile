@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
-SQL := sql dbt_project/models dbt_project/tests
+SQL := sql dbt_project/models
 
 .PHONY: demo test lint test-services bench docs constraints
 

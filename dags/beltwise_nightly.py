@@ -3,6 +3,7 @@
 import os
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import Any
 
 from airflow.sdk import DAG, CronTriggerTimetable, TriggerRule, get_current_context, task
 from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
@@ -27,12 +28,12 @@ def this_run() -> Run:
 
 
 @task
-def list_vibration_shards() -> list[tasks.Shard]:
+def list_vibration_shards() -> list[Any]:
     return tasks.list_shards(this_run())
 
 
 @task
-def extract_features(shard: tasks.Shard) -> int:
+def extract_features(shard: Any) -> int:
     return tasks.extract(folder, shard)
 
 

@@ -64,4 +64,6 @@ def test_links_lead_to_files_and_headings(page):
 
 def test_generated_pages_are_current(demo_site):
     assert (CHECKOUT / "docs" / "settings.md").read_text() == settings_page(), "run `make docs`"
-    assert (CHECKOUT / "docs" / "tables.md").read_text() == tables_page(demo_site), "run `make docs`"
+    assert (CHECKOUT / "docs" / "tables.md").read_text() == tables_page(demo_site), (
+        "run `make docs`"
+    )

@@ -37,7 +37,7 @@ def alarm_since(since, idler_id="CV1-F7"):
         with open_store(site) as store:
             store.execute("delete from idler_status")
             store.execute(
-                "insert into idler_status (idler_id, walking_order, state, since, reason, "
+                "insert into idler_status (idler_id, walking_order, state, raised_at, reason, "
                 "n_recordings, is_silent) values (?, 1, 'alarm', ?, 'Loud.', 9, false)",
                 [idler_id, since],
             )

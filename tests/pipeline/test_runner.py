@@ -193,3 +193,10 @@ def test_old_logs_and_replays_are_pruned(make_site, set_step):
     assert new_log.exists()
     assert not old_log.parent.exists()
     assert not old_replay.exists()
+
+
+def test_forgetting_a_file_makes_what_was_built_on_it_stale(make_site, set_step):
+    site = make_site({"conveyors/register.csv": "conveyor_id,belt_width_mm\nCV1,1800\n"})
+    run_cli("run", site)
+    assert run_cli("forget", site, "conveyors/register.csv").code == 0
+    assert stale_steps(site) == {"train", "forecast", "score"}

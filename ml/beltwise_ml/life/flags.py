@@ -46,7 +46,7 @@ class Status(IntEnum):
         return self < Status.MIRRORED_SURVEY
 
 
-SURVEY_NOW = {Status.AT_LIMIT, Status.STALE_SURVEY, Status.LOW_READING}
+SURVEY_NOW = {Status.AT_LIMIT, Status.STALE_SURVEY, Status.LOW_READING, Status.NO_EVIDENCE}
 
 
 @dataclass(frozen=True, order=True)

@@ -37,7 +37,7 @@ select
     idler_id as subject,
     reason as message,
     case when state = 'alarm' then 'new_alarm' end as event_kind,
-    concat_ws('@', idler_id, since) as event_key
+    concat_ws('@', idler_id, raised_at) as event_key
 from idler_status
 where state in ('alarm', 'watch') or is_silent
 union all
@@ -65,7 +65,8 @@ from data_issues
 where severity != 'note' and kind not in ('refused_file', 'rejected_rows')
 group by severity, kind;
 
-comment on view attention is 'One row per thing that needs attention, as `beltwise status` lists it.';
+comment on view attention is
+'One row per thing that needs attention, as `beltwise status` lists it.';
 comment on column attention.topic is
 'stale, belt, survey, alarm, watch, silent, refused, rejected or data.';
 comment on column attention.priority is 'Its place within the topic; lowest first.';

@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from beltwise.pipeline.lock import hold_site
-    from beltwise.pipeline.publishing import publish
+    from beltwise.pipeline.publishing import publish_withdrawal
     from beltwise.steps.ingest.forgetting import inbox_name
 
     site = Site.open(args.site)
@@ -28,8 +28,8 @@ def run(args: argparse.Namespace) -> int:
     with hold_site(site, "forget"):
         is_batch = name.partition("/")[0] == "vibration"
         outcome = _forget_batch(site, name, args) if is_batch else _forget_table(site, name, args)
-        publish(site)
-    print(f"{outcome}\nRates, forecasts and alarms follow at the next `beltwise run`.")
+        publish_withdrawal(site, outcome)
+    print(f"{outcome}\nRates, forecasts and alarms are stale until the next `beltwise run`.")
     return 0
 
 

@@ -34,8 +34,12 @@ def hold_site(site: Site, purpose: str) -> Iterator[None]:
             f"since {site.now():%Y-%m-%d %H:%M:%S}",
             encoding="utf-8",
         )
-        yield
-        # Left behind by a holder that crashed, for `status` to show.
+        # The note stays only after a crash, for `status` to show.
+        try:
+            yield
+        except BeltwiseError:
+            site.lock_holder.unlink()
+            raise
         site.lock_holder.unlink()
     finally:
         lock.release()

@@ -3,11 +3,11 @@
 from importlib.metadata import version
 
 from beltwise.pipeline.freshness import freshness_by_step, latest_as_of
-from beltwise.pipeline.graph import writer_of
+from beltwise.pipeline.graph import INGEST, writer_of
 from beltwise.site import Site
 from beltwise.tracking.location import ui_url
 from beltwise.warehouse import snapshot
-from beltwise.warehouse.run_log import step_records
+from beltwise.warehouse.run_log import StepRecord, record_step, step_records
 from beltwise.warehouse.store import Connection, open_store, transaction
 
 
@@ -20,6 +20,17 @@ def publish(site: Site) -> None:
             stale = _write_freshness(store, relations)
         snapshot.write_snapshot(site, store, relations, stale)
     snapshot.release_snapshot(site)
+
+
+def publish_withdrawal(site: Site, summary: str) -> None:
+    """Publish after data was withdrawn. It is logged as an ingest, so that the rest go stale."""
+    now = site.now()
+    with open_store(site) as store:
+        as_of = latest_as_of(step_records(store)) or now.date()
+        run_id = f"forget-{now:%Y%m%dT%H%M%S%f}"
+        started_at = now.replace(microsecond=0)
+        record_step(store, StepRecord(run_id, INGEST.name, as_of, "ok", started_at, 0.0, summary))
+    publish(site)
 
 
 def publish_run_log(site: Site) -> None:

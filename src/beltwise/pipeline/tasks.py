@@ -1,8 +1,10 @@
 """A run cut into tasks for a scheduler. Each holds the site only while it works."""
 
+from __future__ import annotations
+
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from beltwise.errors import BeltwiseError
@@ -13,7 +15,8 @@ from beltwise.pipeline.runner import Run, finish_run, reporting_failure, run_ste
 from beltwise.site import Site
 from beltwise.warehouse.run_log import StepRecord
 
-Shard = dict[str, Any]
+if TYPE_CHECKING:
+    from beltwise.steps.vibration.shards import Shard
 
 
 def scheduled_run(folder: Path, moment: datetime, run_id: str) -> Run:

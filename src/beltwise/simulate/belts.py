@@ -121,7 +121,7 @@ def _removed(
     ripped = rng.random() < 0.05
     if ripped:
         due_day = int(rng.integers(belt.install_day, due_day + 1))
-    day = int(later[max(np.searchsorted(later, due_day, side="right") - 1, 0)])
+    day = int(later[max(int(np.searchsorted(later, due_day, side="right")) - 1, 0)])
     return replace(belt, removal_day=day, removal_reason="ripped" if ripped else "worn")
 
 

@@ -50,10 +50,10 @@ def add_day(root: Path, spec: DemoSpec, day: date) -> None:
 
 
 def _simulate(spec: DemoSpec) -> tuple[Port, Fleet]:
-    n_conveyors, years, nights = (19, 4, 30) if spec.quick else (95 * spec.scale, 8, 45)
+    n_conveyors, years = (19, 4) if spec.quick else (95 * spec.scale, 8)
     port = simulate_port(PortSpec(spec.seed, n_conveyors, years, spec.end_date))
     monitored = tuple(port.conveyors["conveyor_id"][::_CONVEYORS_PER_MONITORED_ONE])
-    fleet = FleetSpec(spec.seed, monitored, nights=nights, end_date=spec.end_date)
+    fleet = FleetSpec(spec.seed, monitored, end_date=spec.end_date)
     return port, simulate_fleet(fleet)
 
 

@@ -75,7 +75,7 @@ def simulate_port(spec: PortSpec) -> Port:
     design = layout.conveyors.assign(fines_share=production.fines_share.to_numpy())
     # Chute design and cleaning differ in ways that no register records.
     design["true_rate"] = WEAR_LAWS[spec.wear_law](design) * rng.lognormal(0, 0.15, len(design))
-    belts, readings, records = [], [], []
+    belts, readings, records = [], [], {}
     for _, conveyor in design.iterrows():
         stops = production.shutdown_days[conveyor["area"]]
         daily_mt = production.tonnes[conveyor["conveyor_id"]].to_numpy() / 1e6
@@ -85,26 +85,24 @@ def simulate_port(spec: PortSpec) -> Port:
         kept_from_day = rng.uniform(0.25, 1.0) * history_days
         kept = [belt for belt in lives if (belt.removal_day or len(days)) > kept_from_day]
         for position, belt in enumerate(kept):
+            # After a changeout that nobody wrote down, the old belt's workbook goes on.
             if position == 0 or rng.random() >= spec.errors.unrecorded_changeout_share:
-                records.append(
-                    {"conveyor_id": belt.conveyor_id, "install_date": days[belt.install_day]}
-                )
-            records[-1] |= {
-                "removal_date": _date(days, belt.removal_day),
-                "removal_reason": belt.removal_reason,
-            }
-            survey = survey_belt(belt, stops, spec.errors, rng)
-            readings.append(
-                survey.assign(
-                    conveyor_id=belt.conveyor_id, install_date=records[-1]["install_date"]
-                )
+                installed = days[belt.install_day]
+            records[belt.conveyor_id, installed] = (
+                _date(days, belt.removal_day),
+                belt.removal_reason,
             )
+            survey = survey_belt(belt, stops, spec.errors, rng)
+            readings.append(survey.assign(conveyor_id=belt.conveyor_id, install_date=installed))
     return Port(
         spec,
         layout.conveyors,
         production.movements,
         _dated(pd.concat(readings, ignore_index=True), days),
-        pd.DataFrame(records),
+        pd.DataFrame(
+            [(*belt, *removal) for belt, removal in records.items()],
+            columns=["conveyor_id", "install_date", "removal_date", "removal_reason"],
+        ),
         _shutdown_calendar(production),
         _plans(layout.conveyors, production, history_days, rng),
         production.tonnes,

@@ -37,7 +37,8 @@ def produce(layout: Layout, days: pd.DatetimeIndex, rng: np.random.Generator) ->
     }
     tonnes: dict[str, NDArray[np.float64]] = {}
     fines_share: dict[str, float] = {}
-    logs, route_names = [], []
+    logs = []
+    route_names: list[tuple[str, str, str]] = []
     for line in layout.lines:
         routes = [[c for branch in choice for c in branch] for choice in product(*line.stages)]
         route_fines = np.clip(rng.uniform(0.5, 0.8) + rng.normal(0, 0.12, len(routes)), 0.1, 1)
@@ -70,7 +71,7 @@ def produce(layout: Layout, days: pd.DatetimeIndex, rng: np.random.Generator) ->
 def _steps(n_days: int, every_years: float, size: float, rng: np.random.Generator) -> np.ndarray:
     """A level that jumps to a new value now and then, with no warning."""
     regime = np.cumsum(rng.random(n_days) < 1 / (every_years * _DAYS_PER_YEAR))
-    return rng.lognormal(0, size, regime[-1] + 1)[regime]
+    return np.asarray(rng.lognormal(0, size, regime[-1] + 1)[regime])
 
 
 def _move(

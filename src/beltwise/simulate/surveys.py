@@ -46,7 +46,7 @@ def survey_belt(
     read_mm += wild * rng.choice([-1, 1], shape) * rng.uniform(2, 6, shape)
     mirrored = rng.random(len(days)) < errors.mirrored_share
     read_mm[mirrored] = read_mm[mirrored, :, ::-1]
-    read_mm = np.round(np.maximum(read_mm, 0.1), 1)
+    read_mm = read_mm.clip(min=0.1).round(1)
     # Some gauges cannot resolve thin rubber, and the sheet says "<3".
     is_bound = (read_mm < WORN_OUT_MM) & (rng.random((len(days), 1, 1)) < 0.3)
     survey, section, position = np.nonzero(rng.random(shape) >= errors.blank_share)
@@ -71,4 +71,4 @@ def _survey_days(
     life_days = (belt.new_cover_mm - WORN_OUT_MM) / max(mean_daily_wear_mm, 1e-6)
     interval_days = min(life_days / _SURVEYS_PER_LIFE, _LONGEST_INTERVAL_DAYS)
     chance = min(SHUTDOWN_EVERY_DAYS / interval_days, 0.9)
-    return stops[rng.random(len(stops)) < chance]
+    return np.asarray(stops[rng.random(len(stops)) < chance])
