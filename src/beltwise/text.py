@@ -18,7 +18,7 @@ def text_opener(data: bytes) -> Callable[[], TextIO]:
     match = from_bytes(data, cp_isolation=encodings, steps=1, chunk_size=1, threshold=10).best()
     if match is None:
         raise RefusedFile(NOT_TEXT)
-    encoding = match.encoding
+    encoding = match.encoding.replace("utf_8", "utf_8_sig")
     return lambda: io.TextIOWrapper(io.BytesIO(data), encoding)
 
 

@@ -63,7 +63,5 @@ def test_links_lead_to_files_and_headings(page):
 
 
 def test_generated_pages_are_current(demo_site):
-    assert (CHECKOUT / "docs" / "settings.md").read_text() == settings_page(), "run `make docs`"
-    assert (CHECKOUT / "docs" / "tables.md").read_text() == tables_page(demo_site), (
-        "run `make docs`"
-    )
+    for name, page in {"settings": settings_page(), "tables": tables_page(demo_site)}.items():
+        assert (CHECKOUT / "docs" / f"{name}.md").read_text() == page, "run `make docs`"

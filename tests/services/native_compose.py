@@ -68,7 +68,7 @@ class NativeCompose:
 
     def start(self, name, host=None, *extra_words):
         service = self.service(name, host, *extra_words)
-        self.supervisor.start(service)
+        process = self.supervisor.start(service)
         form, *words = map(self.localise, self.services[name]["healthcheck"]["test"])
         check = ["sh", "-c", *words] if form == "CMD-SHELL" else words
 
@@ -78,6 +78,7 @@ class NativeCompose:
             return done.returncode == 0
 
         wait_for(healthy, f"{name} to be healthy")
+        return process
 
     @contextlib.contextmanager
     def postgres(self):

@@ -48,8 +48,7 @@ def test_two_workers_give_one_machines_tables_though_one_is_killed(demo_site, tm
         for host in ("first", "second"):
             # Containers have a host name and a pid file each.
             names = ["--celery-hostname", f"celery@{host}", "--pid", str(tmp_path / f"{host}.pid")]
-            stack.start("worker", host, *names)
-        doomed = psutil.Process(int((tmp_path / "second.pid").read_text()))
+            doomed = stack.start("worker", host, *names)
         api = AirflowApi(stack.ports["8080"], prepare_home(site))
         stack.supervisor.start(stack.service("scheduler"))
 

@@ -42,12 +42,11 @@ class Supervisor:
         self._processes: dict[str, psutil.Popen] = {}
 
     def run_to_end(self, service: Service) -> None:
-        self.start(service)
-        if self._processes[service.name].wait() != 0:
+        if self.start(service).wait() != 0:
             raise self._failure(service.name, "failed")
         del self._processes[service.name]
 
-    def start(self, service: Service) -> None:
+    def start(self, service: Service) -> psutil.Popen:
         self._logs.mkdir(parents=True, exist_ok=True)
         with self._log(service.name).open("ab") as log:
             # Its own session keeps Ctrl-C from reaching it before `stop` has listed its children.
@@ -60,6 +59,7 @@ class Supervisor:
                 stderr=log,
                 start_new_session=True,
             )
+        return self._processes[service.name]
 
     def wait_until_healthy(self, services: Sequence[Service]) -> None:
         deadline = time.monotonic() + _START_TIMEOUT_S
