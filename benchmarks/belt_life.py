@@ -1,6 +1,4 @@
-"""Belt life.
-
-Simulated ports of 95 conveyors, under four wear laws and on seeds never used in development, are
+"""Eight simulated ports of 95 conveyors, under four wear laws and on seeds not used for tuning, are
 forecast on four dates nine months apart and compared with the truth. Date errors are for belts that
 truly wear out within two years and to which all three methods give a date. The baselines get
 Beltwise's tonnage forecast and start afresh at a changeout that it detects, which favours them.

@@ -1,4 +1,15 @@
-"""Band energies against PyWavelets, and the classifiers on rigs and on simulated rollers."""
+"""Energies are timed as CPU time on one core, the best of five, in batches of 100 records of 4,095
+samples.
+
+On five simulated rigs with eight rollers in each of the nine classes, every method is scored on
+the same folds of whole rollers. A "fresh rig" is a second one with other rollers.
+
+On laboratory bearings, each speed in turn is left out of training and of the choice of champion.
+Every recording is first multiplied by a random gain from 0.01 to 100, so that amplitude says
+nothing. "Unknown" counts as wrong. The features were designed with the HIT rig in view, so its
+figures are not a blind test. Rows that end in "windows" are the scores that `score` itself
+publishes for that rig.
+"""
 
 import time
 from collections.abc import Callable

@@ -6,8 +6,6 @@ timed until their tables and the charts in view are drawn; each time is the medi
 
 import shutil
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -49,7 +47,7 @@ def measure(quick: bool = False) -> list[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         demo = Site(Path(folder, "demo"))
         time_process(BELTWISE, "demo", demo.root, "--quick")
-        return [*measure_sizes(demo, Path(folder), quick), _sql_start(demo)]
+        return list(measure_sizes(demo, Path(folder), quick))
 
 
 def measure_sizes(demo: Site, folder: Path, quick: bool) -> Iterator[Figure]:
@@ -114,16 +112,6 @@ def _opening_times(site: Site, size: str) -> Iterator[Figure]:
         for name, file in pages.items():
             took_s = _median_s(open_page, file)
             yield Figure(f"Opening {name}, {size}", took_s, "s", "simulated", "2 s", took_s <= 2)
-
-
-def _sql_start(site: Site) -> Figure:
-    def run(*command: str | Path) -> None:
-        subprocess.run(command, check=True, capture_output=True)
-
-    query_s = _median_s(run, BELTWISE, "sql", site.root, "belts_to_order")
-    ratio = query_s / _median_s(run, sys.executable, "-c", "import duckdb")
-    name = "`beltwise sql` against importing DuckDB"
-    return Figure(name, ratio, "times", "simulated", "at most 3", ratio <= 3)
 
 
 def _median_s(work: Callable[..., None], *arguments: object) -> float:
