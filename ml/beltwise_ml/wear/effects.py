@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from beltwise_ml.threads import map_in_order
 from beltwise_ml.wear.coding import known
 from beltwise_ml.wear.forest.estimator import RandomForest
 from beltwise_ml.wear.settings import WearModelSettings
-from beltwise_ml.wear.threads import map_in_order
 from beltwise_ml.wear.validation.dataset import Dataset
 
 _GRID_POINTS = 20

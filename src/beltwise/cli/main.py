@@ -1,6 +1,7 @@
 """Parsing the command line, and turning errors into messages and exit statuses."""
 
 import argparse
+import gc
 import importlib
 import sys
 from collections.abc import Sequence
@@ -46,6 +47,8 @@ def build_parser(wanted: str | None) -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # dbt, MLflow and pandas make millions of lasting objects, which are not worth sweeping often.
+    gc.set_threshold(50_000)
     words = list(sys.argv[1:] if argv is None else argv)
     parser = build_parser(words[0] if words else None)
     args = parser.parse_args(words)

@@ -145,7 +145,9 @@ class Tracker:
             on_server = location.server_uri(self.site) is not None
             serves_artifacts = on_server and location.tracking_uri(self.site).startswith("http")
             folder = f"{location.local_artifacts_uri(self.site)}/{name}"
-            return self.client.create_experiment(name, None if serves_artifacts else folder)
+            # Without the tag, the UI opens on its pages for language models.
+            kind = {"mlflow.experimentKind": "custom_model_development"}
+            return self.client.create_experiment(name, None if serves_artifacts else folder, kind)
         if found.lifecycle_stage == "deleted":
             self.client.restore_experiment(found.experiment_id)
         return str(found.experiment_id)

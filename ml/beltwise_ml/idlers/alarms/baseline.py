@@ -1,6 +1,6 @@
 """Learning what is usual for an idler. Once fixed, a baseline never follows a rise."""
 
-from beltwise_ml.idlers.alarms.compiling import compiled
+from beltwise_ml.compiling import compiled
 from beltwise_ml.idlers.alarms.records import DAY_S, N_INDICATORS, RMS, Record, Rules
 
 _TREND_WEIGHT = 0.3

@@ -3,8 +3,8 @@
 import math
 from typing import NamedTuple
 
+from beltwise_ml.compiling import compiled
 from beltwise_ml.idlers.alarms.baseline import own_rise_db, shift_db
-from beltwise_ml.idlers.alarms.compiling import compiled
 from beltwise_ml.idlers.alarms.records import (
     DAY_S,
     ENVELOPE,

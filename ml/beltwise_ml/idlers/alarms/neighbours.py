@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from beltwise_ml.idlers.alarms.compiling import compiled
+from beltwise_ml.compiling import compiled
 from beltwise_ml.idlers.alarms.records import DAY_S, N_INDICATORS, Record, Records, Rules
 
 REMEMBERED = 32

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from beltwise_ml.idlers.alarms.compiling import compiled
+from beltwise_ml.compiling import compiled
 from beltwise_ml.idlers.alarms.records import Cause, Grade, Record, Rules, State
 
 # What each grade counts for, where 20 is one plain recording.

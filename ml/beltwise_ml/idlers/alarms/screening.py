@@ -2,8 +2,8 @@
 
 import math
 
+from beltwise_ml.compiling import compiled
 from beltwise_ml.idlers.alarms.baseline import own_rise_db
-from beltwise_ml.idlers.alarms.compiling import compiled
 from beltwise_ml.idlers.alarms.records import (
     ENVELOPE,
     KURTOSIS,

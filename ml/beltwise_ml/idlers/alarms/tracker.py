@@ -9,11 +9,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from beltwise_ml.compiling import cached, compiled
 from beltwise_ml.idlers.alarms import baseline, grading, neighbours, persistence, records, screening
-from beltwise_ml.idlers.alarms.compiling import compiled
 from beltwise_ml.idlers.alarms.records import (
     COMPANY,
     N_INDICATORS,
@@ -79,7 +78,7 @@ def track(readings: Records, memory: Memory, settings: AlarmSettings) -> Tracked
 
 def _compile_track(digest: int) -> Callable[..., int]:
     # Numba's cache notices changes to this file and to the closure, but not to other modules.
-    @njit(cache=True)
+    @cached()
     def track_in_order(
         readings: Records,
         slots: NDArray[np.intp],

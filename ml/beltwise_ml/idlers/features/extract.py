@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, fields
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from beltwise_ml.compiling import cached
 from beltwise_ml.errors import DataError
 from beltwise_ml.idlers.features import signature, spectra
 from beltwise_ml.idlers.features.spectra import Floats, Spectrum
@@ -19,8 +19,8 @@ LONGEST_WINDOW_S = 4.0
 """Spectra of longer recordings are averaged over windows of at most this duration."""
 
 _MM_S2_PER_G = 9806.65
-# A block of this many samples keeps its working arrays in the processor's cache.
-_BLOCK_SAMPLES = 1 << 18
+# Smaller blocks leave threads queueing for the GIL, and larger ones outgrow the cache.
+_BLOCK_SAMPLES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -135,7 +135,7 @@ def _moments(recordings: Floats) -> NDArray[np.float64]:
     return _moments_within(recordings, recordings.min(axis=1), recordings.max(axis=1))
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@cached(fastmath=True)
 def _moments_within(recordings: Floats, lowest: Floats, highest: Floats) -> NDArray[np.float64]:
     """Columns: mean, variance, fourth moment, peak, clipped fraction, flat fraction."""
     n_recordings, n_samples = recordings.shape

@@ -1,9 +1,10 @@
 """The paper's 16 wavelet packet energies (its section 5.3, equation 3)."""
 
-import numba
 import numpy as np
 import pywt
 from numpy.typing import NDArray
+
+from beltwise_ml.compiling import cached
 
 N_BANDS = 16
 PAPER_SAMPLES = 4095
@@ -41,7 +42,7 @@ def window_shares(recordings: NDArray[np.float32]) -> NDArray[np.float64]:
     return energy_shares(windows).reshape(n_recordings, n_windows, N_BANDS)
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@cached(fastmath=True)
 def _extend(node: NDArray[np.float32], even: NDArray[np.float32], odd: NDArray[np.float32]) -> None:
     """Mirror `node` at both ends, and deal it into even and odd samples, which vectorise."""
     size = len(node)
@@ -57,7 +58,7 @@ def _extend(node: NDArray[np.float32], even: NDArray[np.float32], odd: NDArray[n
             (odd if index % 2 else even)[lead + index // 2] = value
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@cached(fastmath=True)
 def _convolve(
     even: NDArray[np.float32],
     odd: NDArray[np.float32],
@@ -71,7 +72,7 @@ def _convolve(
         child[index] = total
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@cached(fastmath=True)
 def _energy(node: NDArray[np.float32], offset: float) -> float:
     total = 0.0
     for index in range(len(node)):
@@ -79,7 +80,7 @@ def _energy(node: NDArray[np.float32], offset: float) -> float:
     return total
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@cached(fastmath=True)
 def _packet_energies(
     centred: NDArray[np.float32], offsets: NDArray[np.float32], filters: NDArray[np.float32]
 ) -> NDArray[np.float64]:

@@ -13,12 +13,12 @@ from sklearn.base import BaseEstimator, RegressorMixin, clone
 from sklearn.utils import check_consistent_length, check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from beltwise_ml.threads import map_in_order
 from beltwise_ml.wear.arrays import Floats, Integers
 from beltwise_ml.wear.coding import Coding, medians
 from beltwise_ml.wear.forest.grove import Grove
 from beltwise_ml.wear.forest.kernels import add_predictions
 from beltwise_ml.wear.forest.layout import Sample, Trees, new_router, rank_sample
-from beltwise_ml.wear.threads import map_in_order
 
 _ROWS_PREDICTED_AT_ONCE = 20_000
 

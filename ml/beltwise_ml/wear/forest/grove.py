@@ -8,6 +8,7 @@ from numbers import Integral
 import numpy as np
 from sklearn.utils import check_scalar
 
+from beltwise_ml.threads import map_in_order
 from beltwise_ml.wear.arrays import Floats, Integers
 from beltwise_ml.wear.forest.kernels import grow_trees
 from beltwise_ml.wear.forest.layout import (
@@ -18,7 +19,6 @@ from beltwise_ml.wear.forest.layout import (
     new_tally,
     trimmed,
 )
-from beltwise_ml.wear.threads import map_in_order
 
 # Blocks of trees are cut by size alone, so that sums do not depend on the number of threads.
 _ROWS_GROWN_AT_ONCE = 50_000

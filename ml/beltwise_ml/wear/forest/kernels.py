@@ -10,14 +10,13 @@ Three things make this fast on small tables and keep it O(n log n) on large ones
 Indexes are unsigned wherever possible, since Numba checks each signed one for being negative.
 """
 
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any
 
-import numba
 import numpy as np
 from numba.cpython.unsafe import numbers
 from numpy import uint64
 
+from beltwise_ml.compiling import Function, cached, compiled
 from beltwise_ml.wear.arrays import Floats, Integers
 from beltwise_ml.wear.forest.layout import Router, Sample, Tally, Trees
 
@@ -27,22 +26,11 @@ _WORD_SHIFT = uint64(6)
 _BIT_MASK = uint64(63)
 _trailing_zeros: Any = numbers.trailing_zeros
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
-
-def _entry(function: Function) -> Function:
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
-    except RuntimeError:  # Neither the package nor the home folder is writable.
-        return cast(Function, numba.njit(**options)(function))
+_entry = cached(error_model="numpy", no_cfunc_wrapper=True)
 
 
 def _inner(function: Function) -> Function:
-    # Without _nrt=False, each call would count references to every array that it is passed.
-    options: dict[str, Any] = {"error_model": "numpy", "forceinline": True, "_nrt": False}
-    wrappers: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(Function, numba.njit(**options, **wrappers)(function))
+    return compiled(function, forceinline=True)
 
 
 @_entry

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from beltwise_ml.threads import map_in_order
 from beltwise_ml.wear.arrays import Floats, Integers
 from beltwise_ml.wear.settings import WearModelSettings
-from beltwise_ml.wear.threads import map_in_order
 from beltwise_ml.wear.validation.algorithms import Algorithm
 from beltwise_ml.wear.validation.dataset import Dataset
 from beltwise_ml.wear.validation.folds import deal_folds

@@ -20,7 +20,7 @@ from beltwise.readers.sheets import Block, Integers, Row, Sheet
 from beltwise.readers.values.distinct import matching
 from beltwise.text import text_opener
 
-BLOCK_CHARACTERS = 1 << 23
+BLOCK_CHARACTERS = 1 << 22
 _LONGEST_LINE = 100_000
 _MOST_LINES_IN_A_VALUE = 50
 # A spreadsheet with a stray cell in its last row saves a million lines of bare separators.
@@ -76,7 +76,10 @@ class DelimitedText(Sheet):
 
 
 def _without_padding(text: str) -> str:
-    return text.replace("\0", "").replace("\ufeff", "").replace("\x1a", "")
+    for padding in "\0\ufeff\x1a":
+        # Looking first is many times quicker than a `replace` that finds nothing.
+        text = text.replace(padding, "") if padding in text else text
+    return text
 
 
 def _read_line(stream: TextIO) -> str:
@@ -159,15 +162,19 @@ class _Splitter:
         return False
 
     def block(self, text: str, lines: Integers, width: int) -> Block:
-        text = text.removesuffix("\n")
-        if ' "' in text:
+        text = text if text.endswith("\n") else f"{text}\n"
+        data = text.encode()
+        codes = np.frombuffer(data, np.uint8)
+        if ((codes[:-1] == ord(" ")) & (codes[1:] == ord('"'))).any():
             text = re.sub(f'(?m)(^|{self._escaped}) +"', r'\1"', text)
+            data = text.encode()
+        last_line = text[text.rfind("\n", 0, -1) + 1 : -1]
         with suppress(pa.ArrowInvalid):
-            table = self._by_arrow(f"{text}\n".encode(), width)
-            if table.num_rows == len(lines) and self._closed.fullmatch(text.rpartition("\n")[2]):
+            table = self._by_arrow(data, width)
+            if table.num_rows == len(lines) and self._closed.fullmatch(last_line):
                 columns = [column.combine_chunks() for column in table.columns]
                 return _without_empty_rows(Block(lines, columns))
-        return self._irregular_block(pc.split_pattern([text], "\n").flatten(), lines, width)
+        return self._irregular_block(pc.split_pattern([text[:-1]], "\n").flatten(), lines, width)
 
     def _irregular_block(self, texts: pa.Array, lines: Integers, width: int) -> Block:
         typical = _split(texts[len(texts) // 2].as_py(), self.separator)

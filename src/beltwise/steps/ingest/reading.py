@@ -1,12 +1,16 @@
 """Read archived files, on several cores when there are enough of them to pay for it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
+
+from joblib import Parallel, cpu_count, delayed
 
 from beltwise.errors import RefusedFile, UsageError
 from beltwise.readers import FileReading, read_file
 from beltwise.settings import Settings
 from beltwise.warehouse.ledger import FileVersion
+from beltwise_ml.threads import map_in_order
 
 # Starting the workers costs about as much as reading this many workbooks.
 _FILES_FOR_A_POOL = 400
@@ -21,12 +25,17 @@ def read_versions(
     versions: Sequence[FileVersion], archive: Path, settings: Settings
 ) -> Iterator[Read]:
     """Each file with its reading or its refusal, in no fixed order."""
+    read = partial(_read, archive=archive, settings=settings)
     small = [version for version in versions if version.size_bytes < _SMALL_FILE_BYTES]
-    if len(small) < _FILES_FOR_A_POOL:
-        yield from (_read(version, archive, settings) for version in versions)
-        return
-    from joblib import Parallel, cpu_count, delayed
+    large = [version for version in versions if version.size_bytes >= _SMALL_FILE_BYTES]
+    small_reads = map(read, small) if len(small) < _FILES_FOR_A_POOL else _pooled(read, small)
+    # Arrow releases the GIL, so the next logs are read while the caller writes this one.
+    yield from map_in_order(read, large, n_jobs=2, most_ahead=2)
+    yield from small_reads
 
+
+def _pooled(read: Callable[[FileVersion], Read], versions: list[FileVersion]) -> Iterator[Read]:
+    """Starts at once, in other processes."""
     # joblib's workers are neither forked nor made to import the caller's script, and it works in
     # this process where a scheduler allows no children.
     pool = Parallel(
@@ -38,10 +47,8 @@ def read_versions(
         max_nbytes=None,
         idle_worker_timeout=20,
     )
-    pooled = pool(delayed(_read)(version, archive, settings) for version in small)
-    large = [version for version in versions if version.size_bytes >= _SMALL_FILE_BYTES]
-    yield from (_read(version, archive, settings) for version in large)
-    yield from pooled
+    reads: Iterator[Read] = pool(map(delayed(read), versions))
+    return reads
 
 
 def _read(version: FileVersion, archive: Path, settings: Settings) -> Read:

@@ -1,15 +1,15 @@
 """Reading and measuring signals on every core, with a bounded number in memory."""
 
-import os
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import fields
 from functools import partial
 from itertools import groupby
+from operator import call
 
 import numpy as np
 import pyarrow as pa
+from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
 from beltwise.readers.signals import parquet
@@ -19,6 +19,7 @@ from beltwise.readers.signals.waveform import to_waveforms
 from beltwise.site import Site
 from beltwise.steps.vibration.batches import holds_samples
 from beltwise.steps.vibration.feature_rows import FeatureRows, Wanted
+from beltwise_ml.threads import map_in_order
 
 _Job = Callable[[], pa.Table]
 _MOST_THREADS = 8
@@ -29,16 +30,10 @@ _MOST_FILES_PER_JOB = 128
 def extract(site: Site, parts: Iterable[tuple[str, pa.Table]]) -> Iterator[pa.Table]:
     """Measure the given rows of each named batch, yielding a shard's rows in order."""
     jobs = (job for file, rows in parts for job in _jobs(site, file, rows))
-    n_threads = min(_usable_cores(), _MOST_THREADS)
+    n_threads = min(cpu_count(), _MOST_THREADS)
     _keep_freed_memory()
-    waiting: deque[Future[pa.Table]] = deque()
-    with threadpool_limits(1), ThreadPoolExecutor(n_threads) as pool:
-        for job in jobs:
-            waiting.append(pool.submit(job))
-            if len(waiting) > 2 * n_threads:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
+    with threadpool_limits(1):
+        yield from map_in_order(call, jobs, n_threads, most_ahead=2 * n_threads)
 
 
 def _keep_freed_memory() -> None:
@@ -47,10 +42,6 @@ def _keep_freed_memory() -> None:
     Faulting every working array in afresh would add a third to the time.
     """
     np.empty(30 << 20, np.uint8)
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _jobs(site: Site, file: str, rows: pa.Table) -> Iterator[_Job]:
