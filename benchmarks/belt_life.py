@@ -57,6 +57,9 @@ def _simulated(ports: int) -> Iterator[Figure]:
         # A belt that outlasts the simulation has no true date, and so counts as a miss.
         ahead = group[(group["days_p50"] > 0) & (group["days_p90"] < 3 * 365)]
         yield _coverage(f"Wear-out date in its 80% range, {name} surveys", ahead, "days")
+        early = 100 * (ahead["days"] < ahead["days_p50"]).mean()
+        data = f"simulated ({len(ahead):,} forecasts)"
+        yield Figure(f"Worn out before the P50 date, {name} surveys", early, "%", data)
 
 
 def _date_errors(rows: pd.DataFrame) -> Iterator[Figure]:
@@ -66,6 +69,8 @@ def _date_errors(rows: pd.DataFrame) -> Iterator[Figure]:
     data = f"simulated ({len(soon):,} forecasts)"
     ours = (soon["days_p50"] - soon["days"]).abs().mean()
     yield Figure("Wear-out date, mean absolute error: Beltwise", ours, "days", data)
+    late = (soon["days_p50"] - soon["days"]).mean()
+    yield Figure("Wear-out date, mean lateness: Beltwise", late, "days", data)
     for method, target in BASELINE_TARGETS.items():
         name, theirs = method.replace("_", " "), (soon[method] - soon["days"]).abs().mean()
         yield Figure(f"Wear-out date, mean absolute error: {name}", theirs, "days", data)

@@ -129,12 +129,13 @@ def _demo() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         cold = os.environ | {"NUMBA_CACHE_DIR": str(Path(folder, "numba"))}
         demo = time_process(BELTWISE, "demo", Path(folder, "demo"), f"--seed={SEED}", env=cold)
-        peer_s = ranger_paper_forests_s(Site(Path(folder, "demo")))
+        peers_s = ranger_paper_forests_s(Site(Path(folder, "demo")))
     data = f"simulated, {PAPER}"
     yield Figure(f"`demo`, compiling included ({demo.peak_mb:,.0f} MB)", demo.wall_s, "s", data)
-    yield Figure("ranger on two threads, that port's tuned forests alone", peer_s, "s", data)
-    share = demo.wall_s / peer_s
-    yield Figure("`demo` against ranger", share, "×", data, "< 0.5", share < 0.5)
+    for work, peer_s in peers_s.items():
+        share = demo.wall_s / peer_s
+        yield Figure(f"ranger on two threads, that port's forests alone, {work}", peer_s, "s", data)
+        yield Figure(f"`demo` against ranger, {work}", share, "×", data, "< 0.5", share < 0.5)
 
 
 def _scaling(small: SiteTimings, large: SiteTimings) -> Iterator[Figure]:

@@ -1,17 +1,18 @@
 """The report is written for the small demo's published tables, copied over until there are 95
 conveyors (the size of the paper's port) and then 1,000, with 100 idlers on each, one in a hundred
 of them in alarm with its spectra. Pages are opened from disk in a new headless Chromium tab and
-timed until their tables and the charts in view are drawn; each time is the median of three.
+timed by the browser until their tables and the charts in view are drawn; each time is the median of
+three. A page with charts spends about 1.5 s loading plotly.js, whatever the size of the site.
 """
 
 import shutil
-import statistics
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import duckdb
+import numpy as np
 
 from beltwise.report.folder import conveyor_page
 from beltwise.site import Site
@@ -22,6 +23,9 @@ from benchmarks.process import BELTWISE, time_process
 
 _DRAWN = """() => [...document.querySelectorAll('.chart')].every(
     chart => chart.querySelector('svg') || chart.getBoundingClientRect().top > innerHeight + 400)"""
+_PAINTED_AND_NOW = """() => new Promise(done => new PerformanceObserver(
+    seen => done([seen.getEntries()[0].startTime, performance.now()])
+).observe({type: 'paint', buffered: true}))"""
 _COPIED_COLUMNS = ("conveyor_id", "belt_id")
 _IDLERS = """
     delete from idler_status;
@@ -103,21 +107,15 @@ def _opening_times(site: Site, size: str) -> Iterator[Figure]:
     }
     with open_browser() as browser:
 
-        def open_page(file: str) -> None:
+        def opening_ms(file: str) -> list[float]:
             with browser.new_page(viewport={"width": 1366, "height": 768}) as tab:
                 tab.set_default_timeout(PATIENCE_MS)
                 tab.goto((site.reports / file).as_uri())
                 tab.wait_for_function(_DRAWN)
+                return list(tab.evaluate(_PAINTED_AND_NOW))
 
         for name, file in pages.items():
-            took_s = _median_s(open_page, file)
-            yield Figure(f"Opening {name}, {size}", took_s, "s", "simulated", "2 s", took_s <= 2)
-
-
-def _median_s(work: Callable[..., None], *arguments: object) -> float:
-    times_s = []
-    for _ in range(3):
-        started = time.perf_counter()
-        work(*arguments)
-        times_s.append(time.perf_counter() - started)
-    return statistics.median(times_s)
+            text_s, whole_s = np.median([opening_ms(file) for _ in range(3)], axis=0) / 1000
+            data = f"simulated, {size}"
+            yield Figure(f"Opening {name}: text shown", text_s, "s", data)
+            yield Figure(f"Opening {name}: all drawn", whole_s, "s", data, "2 s", whole_s <= 2)

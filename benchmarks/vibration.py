@@ -1,6 +1,4 @@
-"""Vibration: the speed of ingest and scoring, and how early and how seldom alarms come.
-
-Every figure comes from `beltwise run --only ingest,score` with default settings. The speed is
+"""Every figure comes from `beltwise run --only ingest,score` with default settings. The speed is
 that of the whole command on 20 Parquet batches with no labels, once Numba has compiled. The
 PyWavelets loop finds only the 16 energies of records already in memory, on one core. A false
 alarm is each entry of a healthy idler into alarm, over the nights on which it was judged. The

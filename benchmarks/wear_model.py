@@ -1,10 +1,8 @@
-"""The wear model beside R's ranger and randomForest, and scikit-learn.
-
-One forest is 1,000 trees with `mtry` 2 on 148 belts, timed as the median CPU time of 21 fits on
+"""One forest is 1,000 trees with `mtry` 2 on 148 belts, timed as the median CPU time of 21 fits on
 one core. The `train` step is a whole process on a site that has never been trained, with Numba's
 cache warm and everything at its default. Beside it ranger, on two threads, fits the paper's tuned
 forests for the same folds and nothing else; a tenth of the repeats is timed and scaled up. It is
-timed twice: with the same work as Beltwise, and with each `mtry` tried on a full forest.
+timed twice: with each `mtry` tried on a full forest, and on 200 trees as Beltwise tries it.
 
 The champion and the paper's forest are trained on 95 conveyors and tested on about 280 others of
 the same port, several times for each wear law. The true law, rescaled to the test belts, shows the
@@ -90,8 +88,7 @@ def train_step(quick: bool) -> Iterator[Figure]:
         yield Figure(
             "`train`: peak memory", timing.peak_mb, "MB", DATA, "under 2,000", timing.peak_mb < 2000
         )
-        for work, full_trials in (("the same forests", False), ("trials of 1,000 trees", True)):
-            ranger_s = ranger_paper_forests_s(site, full_trials)
+        for work, ranger_s in ranger_paper_forests_s(site).items():
             ratio = ranger_s / timing.wall_s
             yield Figure(f"ranger on two threads, {work}", ranger_s, "s", DATA)
             yield Figure(
@@ -99,20 +96,18 @@ def train_step(quick: bool) -> Iterator[Figure]:
             )
 
 
-def ranger_paper_forests_s(site: Site, full_trials: bool = False) -> float:
-    """Wall time for ranger, on two threads, to fit the paper's tuned forests for a site.
-
-    A tenth of the repeats is timed and scaled up. With `full_trials`, each `mtry` is tried on a
-    whole forest, and not on `tuning_trees` trees as Beltwise tries it.
-    """
+def ranger_paper_forests_s(site: Site) -> dict[str, float]:
+    """Wall time for ranger, on two threads, to fit a site's tuned forests, by way of tuning."""
     with open_published(site) as published:
-        belts = published.execute("from wear_model_table order by belt_id").df()
+        belts = dataset(published.execute("from wear_model_table order by belt_id").df())
     settings = site.settings.wear_model
-    tuning_trees = settings.trees if full_trials else min(settings.trees, settings.tuning_trees)
     repeats = max(1, settings.repeats // 10)
-    timed = settings.model_copy(update={"repeats": repeats, "tuning_trees": tuning_trees})
-    [seconds] = run_r("tuned_forests", dataset(belts), timed)
-    return seconds * settings.repeats / repeats
+    seconds = {}
+    for trees in (settings.trees, min(settings.trees, settings.tuning_trees)):
+        timed = settings.model_copy(update={"repeats": repeats, "tuning_trees": trees})
+        [timed_s] = run_r("tuned_forests", belts, timed)
+        seconds[f"tuning on {trees:,} trees"] = timed_s * settings.repeats / repeats
+    return seconds
 
 
 def champion(quick: bool) -> Iterator[Figure]:
