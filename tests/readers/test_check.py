@@ -1,7 +1,10 @@
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
+from scipy.io import wavfile
 
 from beltwise.readers.kinds import KINDS
 from tests.readers.forms import facts, read
@@ -48,6 +51,35 @@ def test_outside_the_inbox_the_headers_give_the_kind(site, tmp_path):
     assert run_cli("check", site, path, "--kind", "conveyors").code == 3
     path.write_text("a,b\n1,2\n")
     assert "--kind" in run_cli("check", site, path).out
+
+
+def test_a_manifests_signals_are_read_as_a_run_would(make_site):
+    listed = ["good.wav", "absent.wav", "../../../site.toml"]
+    rows = "".join(f"{name},A,2026-01-13\n" for name in listed)
+    site = make_site({"vibration/night/manifest.csv": f"file,idler_id,recorded_at\n{rows}"})
+    signal = site.inbox / "vibration/night/good.wav"
+    wavfile.write(signal, 8000, np.sin(np.arange(4000, dtype=np.float32)))
+
+    batch, alone = run_cli("check", site, "vibration"), run_cli("check", site, signal)
+
+    assert batch.code == 3
+    assert "rows read 3, usable 1, rejected 2" in batch.out
+    assert "Signals of 4,000 samples at 8000 Hz: 1" in batch.out
+    assert "line 3: absent.wav is missing" in batch.out
+    assert "line 4: ../../../site.toml lies outside the inbox" in batch.out
+    assert alone.code == 0
+    assert "Channel 1: 4,000 samples at 8000 Hz" in alone.out
+
+
+def test_a_parquet_batchs_signals_are_read_too(make_site, tmp_path):
+    samples = [np.sin(np.arange(4000.0)), np.full(4000, np.nan), None]
+    batch = {"idler_id": ["A", "B", "C"], "recorded_at": "2026-01-13", "sample_rate_hz": 8000}
+    pd.DataFrame(batch | {"samples": samples}).to_parquet(path := tmp_path / "night.parquet")
+
+    outcome = run_cli("check", make_site(), path, "--kind", "vibration")
+
+    assert "rows read 3, usable 1, rejected 2" in outcome.out
+    assert "line 2: the signal has 4,000 missing or non-finite values" in outcome.out
 
 
 @pytest.mark.parametrize("words", [["absent.csv"], ["movements/bad.csv", "--kind", "belt"]])

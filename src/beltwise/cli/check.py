@@ -21,19 +21,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from beltwise.readers.checking import check, describe, files_named, kind_named
+    from beltwise.readers.checking import check, describe, files_named, is_signal_file, kind_named
+    from beltwise.readers.signals.checking import describe_signal_file
 
     site = Site.open(args.site)
     kind = kind_named(args.kind) if args.kind else None
     status = 0
     for path in files_named(args.files, site):
         try:
+            if kind is None and is_signal_file(path, site):
+                print(describe_signal_file(path, site), end="\n\n")
+                continue
             checked = check(path, site, kind)
         except RefusedFile as error:
             print(f"Refused: {error}\n")
             status = RefusedFile.exit_status
             continue
         print(describe(checked, site.settings.timezone, max(args.rows, 0)), end="\n\n")
-        if checked.reading.rejected.num_rows:
+        if checked.n_rejected:
             status = RefusedFile.exit_status
     return status

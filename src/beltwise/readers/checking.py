@@ -17,11 +17,13 @@ from beltwise.readers.kinds import KINDS, VIBRATION, VIBRATION_WITH_SAMPLES, Kin
 from beltwise.readers.layout.search import SheetLayout
 from beltwise.readers.limits import check_file_size
 from beltwise.readers.result import FileReading
+from beltwise.readers.signals.checking import CheckedSignals, check_signals
 from beltwise.readers.vocabulary import vocabulary_of
 from beltwise.settings import Settings
 from beltwise.site import Site
 
 _IDS_SHOWN = 8
+_SIGNAL_SUFFIXES = {".wav", ".mat", ".npy", ".npz", ".uff", ".unv", ".tdms"}
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,11 @@ class Checked:
     path: Path
     kind: Kind
     reading: FileReading
+    signals: CheckedSignals | None
+
+    @property
+    def n_rejected(self) -> int:
+        return len(self.reading.rejected) + (len(self.signals.rejections) if self.signals else 0)
 
 
 def kind_named(name: str) -> Kind:
@@ -49,10 +56,15 @@ def files_named(paths: Iterable[Path], site: Site) -> Iterator[Path]:
             yield path
 
 
-def _is_table(path: Path, site: Site) -> bool:
+def is_signal_file(path: Path, site: Site) -> bool:
     if _kind_by_folder(path, site) is VIBRATION:
-        return path.stem.lower() == "manifest" or path.suffix.lower() == ".parquet"
-    return path.is_file() and not path.name.startswith((".", "~"))
+        return path.stem.lower() != "manifest" and path.suffix.lower() not in (".parquet", ".pq")
+    return path.suffix.lower() in _SIGNAL_SUFFIXES
+
+
+def _is_table(path: Path, site: Site) -> bool:
+    is_litter = path.name.startswith((".", "~"))
+    return path.is_file() and not is_litter and not is_signal_file(path, site)
 
 
 def _kind_by_folder(path: Path, site: Site) -> Kind | None:
@@ -71,7 +83,11 @@ def check(path: Path, site: Site, kind: Kind | None) -> Checked:
         kind = kind or _kind_by_folder(path, site) or _kind_by_headers(data, site.settings)
     if kind is VIBRATION and data.startswith(b"PAR1"):
         kind = VIBRATION_WITH_SAMPLES
-    return Checked(path, kind, read_file(kind, str(path), data, site.settings))
+    reading, signals = read_file(kind, str(path), data, site.settings), None
+    if kind in (VIBRATION, VIBRATION_WITH_SAMPLES):
+        with refusing(str(path)):
+            signals = check_signals(path, reading.rows, site, is_parquet=kind is not VIBRATION)
+    return Checked(path, kind, reading, signals)
 
 
 def _kind_by_headers(data: bytes, settings: Settings) -> Kind:
@@ -87,19 +103,21 @@ def _kind_by_headers(data: bytes, settings: Settings) -> Kind:
 
 def describe(checked: Checked, timezone: str, shown: int) -> str:
     reading, zone = checked.reading, ZoneInfo(timezone)
-    rows, rejected = reading.rows, reading.rejected
+    rows, signals, n_rejected = reading.rows, checked.signals, checked.n_rejected
+    rejections = list(map(describe_rejection, reading.rejected.slice(0, shown).to_pylist()))
     lines = [
         *reading.notes,
         *(f"Warning, {w.location or 'whole file'}: {w.message}" for w in reading.warnings),
         *_ranges(checked.kind, rows, zone),
+        *(signals.describe() if signals else ()),
         *_grid(rows.slice(0, shown), zone),
-        *map(describe_rejection, rejected.slice(0, shown).to_pylist()),
+        *(rejections + (signals.rejections if signals else []))[:shown],
     ]
-    if rejected.num_rows > shown:
-        lines.append(f"... and {rejected.num_rows - shown:,} more rejected; --rows shows more.")
+    if n_rejected > shown:
+        lines.append(f"... and {n_rejected - shown:,} more rejected; --rows shows more.")
     title = (
         f"{checked.path}: {checked.kind.name}, rows read {reading.rows_read:,}, "
-        f"usable {rows.num_rows:,}, rejected {rejected.num_rows:,}"
+        f"usable {reading.rows_read - n_rejected:,}, rejected {n_rejected:,}"
     )
     return "\n".join([title, *(f"  {line}" for line in lines)])
 
