@@ -68,6 +68,14 @@ def test_it_scores_what_the_nightly_run_would_have_said():
     assert 449 + row.predicted == approx(belt(fleet(), 449).p50, abs=1)
 
 
+def test_a_belt_changed_just_short_of_its_limit_is_not_scored_on_the_next_ones_days():
+    old = surveys((0, 150, 300, 450, 560))
+    new = surveys((570, 590), installed=565).assign(install_date=on(0))
+    rows = replay(tables(old, new, tonnes=daily(0, 600))).forecasts
+    assert day_of(rows.query("outcome == 'wear_out'")["as_of"].max()) == 559
+    assert list(rows.query("as_of == as_of.max()")["outcome_date"]) == [on(590)]
+
+
 def test_says_when_there_is_nothing_to_replay():
     with pytest.raises(DataError, match="at least two surveys"):
         replay(tables(surveys([100])))

@@ -70,13 +70,7 @@ def _replay_days(runs: list[Run], most: int) -> list[int]:
 
 
 def _replay(model: SiteModel, runs: list[Run], next_day: float) -> list[dict[str, object]]:
-    live = [
-        run
-        for run in runs
-        if run.days[0] <= model.day < np.fmax(run.days[-1], run.wear_out_day)
-        and not run.belt.removal_day <= model.day
-        and run.belt in model.stretches
-    ]
+    live = [run for run in runs if run.is_open_on(model.day) and run.belt in model.stretches]
     rows = []
     for run, forecast in zip(live, forecast_belts(model, [run.belt for run in live]), strict=True):
         case = {

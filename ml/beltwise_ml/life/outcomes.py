@@ -23,6 +23,13 @@ class Run:
     minima_mm: Floats
     wear_out_day: float
     """NaN if its surveys never came near the limit."""
+    replaced_day: float
+    """When it came off, or a survey first found new rubber in its place. NaN if it is still on."""
+
+    def is_open_on(self, day: int) -> bool:
+        """Whether it is on the conveyor, has been surveyed, and has an outcome to come."""
+        last_outcome_day = np.fmax(self.days[-1], self.wear_out_day)
+        return bool(self.days[0] <= day < np.fmin(last_outcome_day, self.replaced_day))
 
 
 def runs_of(belt: Belt, day: int, settings: ForecastSettings) -> list[Run]:
@@ -32,8 +39,10 @@ def runs_of(belt: Belt, day: int, settings: ForecastSettings) -> list[Run]:
     run = np.searchsorted(np.unique([stretch.start_day for stretch in stretches]), days, "right")
     parts = [usable & (run == number) for number in np.unique(run[usable])]
     limit_mm = limit_of(belt, settings)
+    ends = np.fmin([*(days[part][0] for part in parts[1:]), np.nan], belt.removal_day)
     return [
-        Run(belt, days[p], minima[p], _wear_out_day(days[p], minima[p], limit_mm)) for p in parts
+        Run(belt, days[part], minima[part], _wear_out_day(days[part], minima[part], limit_mm), end)
+        for part, end in zip(parts, ends, strict=False)
     ]
 
 
