@@ -200,3 +200,11 @@ def test_forgetting_a_file_makes_what_was_built_on_it_stale(make_site, set_step)
     run_cli("run", site)
     assert run_cli("forget", site, "conveyors/register.csv").code == 0
     assert stale_steps(site) == {"train", "forecast", "score"}
+
+
+def test_a_run_whose_reader_has_gone_still_publishes(make_site):
+    site = make_site()
+    command = [sys.executable, "-m", "beltwise", "run", site.root, "--only", "ingest,score"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as run:
+        run.stdout.close()
+    assert list(statuses(site)) == ["ingest", "score"]

@@ -3,6 +3,7 @@
 import argparse
 import uuid
 from collections.abc import Collection
+from contextlib import suppress
 from datetime import date
 
 from beltwise.cli.arguments import iso_date
@@ -52,7 +53,9 @@ def run_site(site: Site, as_of: date, steps: Collection[str]) -> int:
 
 
 def _print_step(record: StepRecord) -> None:
-    print(step_line(record.step, record.status, record.duration_s, record.message), flush=True)
+    # A reader that has gone, as `head` does, must not cost the rest of the run.
+    with suppress(BrokenPipeError):
+        print(step_line(record.step, record.status, record.duration_s, record.message), flush=True)
 
 
 def _step_names(text: str) -> list[str]:

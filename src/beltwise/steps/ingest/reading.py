@@ -1,10 +1,12 @@
 """Read archived files, on several cores when there are enough of them to pay for it."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
 from joblib import Parallel, cpu_count, delayed
+from joblib.externals.loky import get_reusable_executor
 
 from beltwise.errors import RefusedFile, UsageError
 from beltwise.readers import FileReading, read_file
@@ -28,14 +30,20 @@ def read_versions(
     read = partial(_read, archive=archive, settings=settings)
     small = [version for version in versions if version.size_bytes < _SMALL_FILE_BYTES]
     large = [version for version in versions if version.size_bytes >= _SMALL_FILE_BYTES]
-    small_reads = map(read, small) if len(small) < _FILES_FOR_A_POOL else _pooled(read, small)
-    # Arrow releases the GIL, so the next logs are read while the caller writes this one.
-    yield from map_in_order(read, large, n_jobs=2, most_ahead=2)
-    yield from small_reads
+    with _started(read, small) as small_reads:
+        # Arrow releases the GIL, so the next logs are read while the caller writes this one.
+        yield from map_in_order(read, large, n_jobs=2, most_ahead=2)
+        yield from small_reads
 
 
-def _pooled(read: Callable[[FileVersion], Read], versions: list[FileVersion]) -> Iterator[Read]:
-    """Starts at once, in other processes."""
+@contextmanager
+def _started(
+    read: Callable[[FileVersion], Read], versions: list[FileVersion]
+) -> Iterator[Iterator[Read]]:
+    """Their reads, under way in other processes if there are many."""
+    if len(versions) < _FILES_FOR_A_POOL:
+        yield map(read, versions)
+        return
     # joblib's workers are neither forked nor made to import the caller's script, and it works in
     # this process where a scheduler allows no children.
     pool = Parallel(
@@ -45,10 +53,12 @@ def _pooled(read: Callable[[FileVersion], Read], versions: list[FileVersion]) ->
         # All queued at once, so that the workers never wait on this process's large files.
         pre_dispatch="all",
         max_nbytes=None,
-        idle_worker_timeout=20,
     )
-    reads: Iterator[Read] = pool(map(delayed(read), versions))
-    return reads
+    try:
+        yield pool(map(delayed(read), versions))
+    finally:
+        # Idle workers would outlive an Airflow task, and keep its slot.
+        get_reusable_executor(reuse=True).shutdown()
 
 
 def _read(version: FileVersion, archive: Path, settings: Settings) -> Read:
