@@ -18,6 +18,7 @@ TOPICS = {
     "belt_life": "Belt life",
     "idler_diagnosis": "Idler diagnosis",
     "vibration": "Vibration ingest and alarms",
+    "large_fleet": "A large fleet of idlers",
     "ingest": "Ingest and transform",
     "report": "Report",
     "commands": "Every command",
