@@ -1,6 +1,7 @@
 """Parsing the command line, and turning errors into messages and exit statuses."""
 
 import argparse
+import atexit
 import gc
 import importlib
 import io
@@ -48,8 +49,10 @@ def build_parser(wanted: str | None) -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    # dbt, MLflow and pandas make millions of lasting objects, which are not worth sweeping often.
+    # dbt, MLflow and pandas make millions of lasting objects, which are not worth sweeping often,
+    # nor on the way out.
     gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     words = list(sys.argv[1:] if argv is None else argv)
