@@ -5,6 +5,7 @@ from datetime import date
 import openpyxl.chart
 import pytest
 import xlsxwriter
+from odf import opendocument, table
 
 from beltwise.readers.formats.packages import prepare
 from beltwise.settings.reading import ReadingSettings
@@ -125,6 +126,22 @@ def test_merged_cells_stand_for_their_rows():
             book.active.merge_cells(cells)
 
     assert facts(read("thickness", as_xlsx([HEADER, *BODY], merge))) == CLEAN
+
+
+@pytest.mark.parametrize("empty_rows", [1, 7, 5000])
+def test_merged_cells_of_an_ods_stand_for_their_rows(empty_rows):
+    book = opendocument.load(io.BytesIO(as_ods({"Notes": [["None"]], "R&D": [[], HEADER, *BODY]})))
+    blank, _, first, *below = book.getElementsByType(table.Table)[1].childNodes
+    blank.setAttribute("numberrowsrepeated", empty_rows)
+    for cell in first.childNodes[:3]:
+        cell.setAttribute("numberrowsspanned", 3)
+    for row in below:
+        for cell in row.childNodes[:3]:
+            row.removeChild(cell)
+        row.insertBefore(table.CoveredTableCell(numbercolumnsrepeated=3), row.firstChild)
+    saved = io.BytesIO()
+    book.save(saved)
+    assert facts(read("thickness", saved.getvalue())) == CLEAN
 
 
 def test_merged_tonnes_are_not_counted_twice():

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 
 from beltwise.errors import RefusedFile
 from beltwise.readers.cells import NO_STORED_VALUE, column_index, column_letters
+from beltwise.readers.formats.ods_merges import Merges, ods_merges
 from beltwise.readers.limits import MEGABYTE, check_sheet_cells, past_limit
 from beltwise.settings.reading import ReadingSettings
 
@@ -48,6 +49,7 @@ class Package:
     true_lines: dict[int, int] = field(default_factory=dict)
     """Where empty stretches were closed up: the line that each row had before."""
     true_columns: dict[int, int] = field(default_factory=dict)
+    ods_merges: dict[str, Merges] = field(default_factory=dict)
 
 
 class _Parts:
@@ -86,8 +88,9 @@ class _Parts:
 def prepare(data: bytes, limits: ReadingSettings) -> Package:
     parts = _Parts(data, limits)
     if "content.xml" in parts.names:
-        content = _mend_ods(parts.read("content.xml"), limits)
-        return Package(parts.repacked({"content.xml": content}))
+        content = parts.read("content.xml")
+        mended = parts.repacked({"content.xml": _mend_ods(content, limits)})
+        return Package(mended, ods_merges=ods_merges(content))
     if not any(name.startswith("xl/") for name in parts.names):
         raise RefusedFile("it is an archive or a document, not a workbook; unpack or export it")
     return _prepare_excel(parts, limits)

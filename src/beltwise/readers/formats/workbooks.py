@@ -18,6 +18,7 @@ from python_calamine import (
 
 from beltwise.errors import RefusedFile
 from beltwise.readers.cells import Cell, column_letters
+from beltwise.readers.formats.ods_merges import Merges
 from beltwise.readers.formats.packages import SKIPPED_ROWS, Package, prepare
 from beltwise.readers.limits import check_sheet_cells
 from beltwise.readers.sheets import Row, Sheet
@@ -56,7 +57,7 @@ def open_workbook(data: bytes, limits: ReadingSettings, repeat_numbers: bool) ->
         sheets: list[Sheet] = []
         for about in book.sheets_metadata:
             if about.typ == SheetTypeEnum.WorkSheet:
-                rows = _rows(*_load(book, about.name), package, limits, repeat_numbers)
+                rows = _rows(*_load(book, about.name, package), package, limits, repeat_numbers)
                 hidden = about.visible != SheetVisibleEnum.Visible
                 sheets.append(Worksheet(about.name, hidden, rows, package))
         return sheets
@@ -75,14 +76,13 @@ def _explaining_damage(data: bytes) -> Iterator[None]:
         raise RefusedFile(f"it is a damaged or incomplete workbook ({error})") from None
 
 
-Merges = list[tuple[tuple[int, int], tuple[int, int]]]
-
-
-def _load(book: CalamineWorkbook, name: str) -> tuple[CalamineSheet, Merges]:
+def _load(book: CalamineWorkbook, name: str, package: Package) -> tuple[CalamineSheet, Merges]:
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
     except MergedCellsNotSupported:
-        return book.get_sheet_by_name(name, load_merged_cells=False), []
+        return book.get_sheet_by_name(name, load_merged_cells=False), package.ods_merges.get(
+            name, []
+        )
     return sheet, sheet.merged_cell_ranges
 
 
