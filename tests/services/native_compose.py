@@ -19,6 +19,8 @@ from beltwise.services.supervisor import Service, supervise
 from tests.support import free_port, wait_for
 
 CHECKOUT = Path(__file__).parents[2]
+# They choose the arithmetic's kernels, and tables are compared with this process's to the last bit.
+BLAS_SETTINGS = {name: text for name, text in os.environ.items() if name.startswith("OPENBLAS_")}
 
 
 def compose_config(folder, *options, **variables):
@@ -62,6 +64,7 @@ class NativeCompose:
         environment = {key: self.localise(text) for key, text in declared["environment"].items()}
         environment["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
         environment |= {"HOSTNAME": host or name, "HOME": str(self.site.root.parent)}
+        environment |= BLAS_SETTINGS
         command = [*map(self.localise, declared["command"]), *extra_words]
         command[0] = shutil.which(command[0], path=environment["PATH"])
         return Service(host or name, command, environment)
