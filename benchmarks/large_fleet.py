@@ -15,7 +15,8 @@ from beltwise.simulate.idlers import Batch, FleetSpec, simulate_fleet
 from beltwise.site import Site
 from beltwise_ml.idlers.alarms.settings import AlarmSettings
 from benchmarks.figure import Figure
-from benchmarks.process import BELTWISE, Timing, time_process
+from benchmarks.idler_sites import run_scoring, write_register
+from benchmarks.process import Timing
 
 NIGHTS = AlarmSettings().learning_readings + 2
 
@@ -26,8 +27,7 @@ def measure(quick: bool = False) -> list[Figure]:
     fleet = simulate_fleet(FleetSpec(1004, conveyors, 100, NIGHTS, faulty_share=0.02))
     with tempfile.TemporaryDirectory() as folder:
         site, register = Site(Path(folder)), _copied(fleet.idlers, copies)
-        (site.inbox / "idlers").mkdir(parents=True)
-        register.to_csv(site.inbox / "idlers" / "idlers.csv", index=False)
+        write_register(site, register)
         nights = []
         for night, batch in enumerate(fleet.nights(), start=1):
             whole = Batch(_copied(batch.manifest, copies), _scaled(batch.samples_g, copies))
@@ -59,6 +59,6 @@ def _scaled(samples_g: np.ndarray, copies: int) -> np.ndarray:
 def _run_night(site: Site, batch: Batch, as_of: date) -> Timing:
     path = site.inbox / "vibration" / f"{as_of}.parquet"
     batch.write(path)
-    timing = time_process(BELTWISE, "run", site.root, "--only", "ingest,score", "--as-of", as_of)
+    timing = run_scoring(site, as_of)
     path.unlink()
     return timing

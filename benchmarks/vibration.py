@@ -20,7 +20,7 @@ import pywt
 from beltwise.simulate.idlers import Batch, Fleet, FleetSpec, simulate_fleet
 from beltwise.site import Site
 from benchmarks.figure import Figure
-from benchmarks.process import BELTWISE, Timing, time_process
+from benchmarks.idler_sites import run_scoring, write_register
 
 IMS = Path(__file__).resolve().parents[2] / "shared" / "data" / "ims-run-to-failure"
 DAYS_A_MONTH = 30.44
@@ -48,9 +48,9 @@ def _speed(site: Site, quick: bool) -> list[Figure]:
         )
         samples_g = np.roll(first.samples_g, 97 * night, axis=1) * np.float32(rng.normal(1, 0.05))
         Batch(manifest, samples_g).write(site.inbox / "vibration" / f"{night:02d}.parquet")
-    _write_register(site, fleet)
+    write_register(site, fleet.idlers)
     n_records = len(fleet.idlers) * fleet.spec.nights
-    cold, again = _run(site, fleet.spec.end_date), _run(site, fleet.spec.end_date)
+    cold, again = run_scoring(site, fleet.spec.end_date), run_scoring(site, fleet.spec.end_date)
     assert len(_query(site, "select 1 from idler_scores")) == n_records
     loop_s = _pywavelets_loop_s(simulated[0].samples_g) * n_records / len(fleet.idlers)
     data, share = f"simulated, {n_records:,} records of 4,095 samples", cold.wall_s / loop_s
@@ -74,7 +74,7 @@ def _pywavelets_loop_s(samples_g: np.ndarray) -> float:
 
 def _run_to_failure(site: Site) -> list[Figure]:
     shutil.copytree(IMS / "inbox", site.inbox, copy_function=shutil.copyfile)
-    _run(site, date(2004, 2, 19))
+    run_scoring(site, date(2004, 2, 19))
     scores = _query(site, "select idler_id, recorded_at, state from idler_scores")
     end = scores["recorded_at"].max()
     alarms = scores[scores["state"] == "alarm"]
@@ -121,21 +121,12 @@ def _fleets(root: Path, quick: bool) -> list[Figure]:
 
 
 def _score_fleet(site: Site, fleet: Fleet) -> pd.DataFrame:
-    _write_register(site, fleet)
+    write_register(site, fleet.idlers)
     for night, batch in enumerate(fleet.nights()):
         batch.write(site.inbox / "vibration" / f"{night:03d}.parquet")
-    _run(site, fleet.spec.end_date)
+    run_scoring(site, fleet.spec.end_date)
     shutil.rmtree(site.inbox)
     return _query(site, "select idler_id, recorded_at, state from idler_scores order by all")
-
-
-def _write_register(site: Site, fleet: Fleet) -> None:
-    (site.inbox / "idlers").mkdir(parents=True)
-    fleet.idlers.to_csv(site.inbox / "idlers" / "idlers.csv", index=False)
-
-
-def _run(site: Site, as_of: date) -> Timing:
-    return time_process(BELTWISE, "run", site.root, "--only", "ingest,score", "--as-of", as_of)
 
 
 def _query(site: Site, sql: str) -> pd.DataFrame:
